@@ -1,0 +1,69 @@
+"""Dealing round after round, each from a freshly shuffled shoe.
+
+Round n takes its cards from stream n of the key: the player's two, the upcard, the rest of the
+dealer's hand, and only then the player's draws. Dealing the dealer out first changes no chance,
+and it means that every strategy meets the same dealer and the same draws.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from upcard.blackjack.rules import MAX_DECKS, Rules
+from upcard.blackjack.totals import AFTER_DRAW, CARDS, OPENING, TOTALS, dealer_draws, full_shoe
+from upcard.core.kernels import inline
+from upcard.core.streams import Key, next_below, open_stream
+
+_MAX_CARDS = 52 * MAX_DECKS
+_TABLE = np.dtype(
+    [
+        ("key", np.uint64),
+        ("round", np.int64),
+        ("stream", np.uint64),
+        ("peek", np.bool_),
+        ("dealer_draws", np.uint8, TOTALS),
+        ("shoe_size", np.uint64),
+        ("shoe", np.uint8, _MAX_CARDS),
+        # The last round that took each card. Starting a round thus refills the shoe for free.
+        ("taken_in", np.int64, _MAX_CARDS),
+    ],
+    align=True,
+)
+
+Table = Any
+"""One record of the array that `new_table` returns."""
+
+
+def new_table(rules: Rules, key: Key) -> NDArray[np.void]:
+    """Return, in an array of one, a table at which one thread can deal each round once."""
+    tables = np.zeros(1, _TABLE)
+    table = tables[0]
+    shoe = np.repeat(np.arange(CARDS), full_shoe(rules))
+    table["key"], table["peek"], table["dealer_draws"] = key, rules.peek, dealer_draws(rules)
+    table["shoe_size"], table["shoe"][: len(shoe)], table["taken_in"] = len(shoe), shoe, -1
+    return tables
+
+
+@inline
+def draw(table: Table) -> int:
+    """Return the next card of this round."""
+    while True:
+        place, table.stream = next_below(table.stream, table.shoe_size)
+        if table.taken_in[place] != table.round:
+            table.taken_in[place] = table.round
+            card: int = table.shoe[place]
+            return card
+
+
+@inline
+def deal(table: Table, number: int) -> tuple[int, int, int]:
+    """Begin round `number`. Return the player's total, the upcard and the dealer's final total."""
+    table.round = number
+    table.stream = open_stream(table.key, number)
+    player = OPENING[draw(table), draw(table)]
+    upcard = draw(table)
+    dealer = OPENING[upcard, draw(table)]
+    while table.dealer_draws[dealer]:
+        dealer = AFTER_DRAW[dealer, draw(table)]
+    return player, upcard, dealer

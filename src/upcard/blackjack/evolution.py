@@ -1,0 +1,120 @@
+"""Evolving a chart from random ones, generation by generation."""
+
+import math
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from upcard.blackjack.chart import Chart
+from upcard.blackjack.fitness import exact_fitness, own_deal_fitness, shared_deal_fitness
+from upcard.blackjack.genome import ChartGenome, GenomeName
+from upcard.blackjack.policy import policy_of
+from upcard.blackjack.rules import Rules
+from upcard.core.errors import SettingError, quoted
+from upcard.core.executors import Workers
+from upcard.core.settings import between
+from upcard.core.streams import stream_key
+from upcard.learn.genetic import Fitness, GeneticSettings, Population, breed, random_population
+
+
+class EvolutionSettings(GeneticSettings):
+    """How charts are bred and scored. Each field has the name of its command-line flag."""
+
+    generations: Annotated[int, between(1, 100_000)] = 250
+    """How many are scored. The first is the random one."""
+    fitness: Literal["exact", "simulated"] = "exact"
+    rounds: Annotated[int, between(1, 10**10)] = 500_000
+    """What each chart plays in each generation, if fitness is simulated."""
+    shared_deals: bool = True
+    """A generation's charts all play the same rounds, if fitness is simulated."""
+    genome: GenomeName = "full"
+    """`full` holds every chart. `original` never doubles A,A, and has no Ds."""
+
+    @classmethod
+    def preset(cls, name: str, **changes: Any) -> "EvolutionSettings":
+        """Return the preset "default" or "original", with `changes`.
+
+        Giving `rounds` or `shared_deals` asks for simulated fitness.
+        """
+        if name not in _PRESETS:
+            raise SettingError("preset", f"must be {' or '.join(_PRESETS)}, not {quoted(name)}.")
+        if changes.keys() & {"rounds", "shared_deals"}:
+            if changes.get("fitness") == "exact":
+                raise SettingError("fitness", "cannot be exact when rounds or their deals are set.")
+            changes = {"fitness": "simulated"} | changes
+        return cls(**(_PRESETS[name] | changes))
+
+
+_PRESETS: dict[str, dict[str, Any]] = {
+    "default": {},
+    # Raphael Cohen and Keren Tzidki's BlackjackGA, but for the shared deals.
+    "original": {
+        "population": 1000,
+        "generations": 70,
+        "tournament": 2,
+        "elitism": 0.01,
+        "crossover": 0.5,
+        "mutation": 0.05,
+        "mutated_genes": 1,
+        "fitness": "simulated",
+        "rounds": 500_000,
+        "genome": "original",
+    },
+}
+
+
+class Generation(NamedTuple):
+    """The fitness of one generation, as gains per initial bet."""
+
+    best: float
+    worst: float
+    mean: float
+
+
+class State(NamedTuple):
+    """A scored generation. Later ones depend on nothing else but the seed and the settings."""
+
+    population: Population
+    fitness: Fitness
+    history: NDArray[np.float64]
+    """[generation, field of `Generation`], up to and including this one."""
+
+
+class Evolver:
+    """Breeds and scores charts under one set of rules and settings."""
+
+    def __init__(self, rules: Rules, settings: EvolutionSettings, seed: int) -> None:
+        self.rules, self.settings, self.seed = rules, settings, seed
+        self.genome = ChartGenome(settings.genome, rules)
+
+    def generations(self, state: State | None, workers: Workers) -> Iterator[State]:
+        """Yield each generation after `state`, or from the first if it is None."""
+        history = np.empty((0, len(Generation._fields))) if state is None else state.history
+        genes = self.genome.genes
+        for number in range(len(history) + 1, self.settings.generations + 1):
+            key = stream_key(self.seed, "breed", number)
+            if state is None:
+                population = random_population(genes, self.settings, key)
+            else:
+                population = breed(state.population, state.fitness, genes, self.settings, key)
+            fitness = self._score(population, number, workers)
+            best, worst = fitness.max(), fitness.min()
+            # Rounding must not put the mean of equal scores outside them.
+            mean = np.clip(math.fsum(fitness) / len(fitness), worst, best)
+            history = np.vstack([history, Generation(best, worst, mean)])
+            state = State(population, fitness, history)
+            yield state
+
+    def fittest(self, state: State) -> Chart:
+        """Return the chart that scored best in a generation."""
+        return Chart(self.genome.decode(state.population[[state.fitness.argmax()]])[0])
+
+    def _score(self, population: Population, number: int, workers: Workers) -> Fitness:
+        policies = policy_of(self.genome.decode(population), self.rules)
+        if self.settings.fitness == "exact":
+            return exact_fitness(self.rules, policies, workers)
+        play = shared_deal_fitness if self.settings.shared_deals else own_deal_fitness
+        key = stream_key(self.seed, "deals", number)
+        return play(self.rules, policies, key, self.settings.rounds, workers)

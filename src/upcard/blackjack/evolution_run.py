@@ -1,0 +1,156 @@
+"""An evolution from start to finish: its run folder, and the verdict on its chart."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from upcard.blackjack.chart import Chart
+from upcard.blackjack.chart_file import shipped_chart
+from upcard.blackjack.evolution import EvolutionSettings, Evolver, Generation, State
+from upcard.blackjack.rules import RULES_VERSION, Rules
+from upcard.blackjack.scoring import Score, score
+from upcard.blackjack.solver import best_chart, chart_value
+from upcard.core.errors import InputError
+from upcard.core.executors import thread_workers, worker_count
+from upcard.core.files import PathLike, write_whole
+from upcard.core.progress import OnProgress, Progress, ignore_progress
+from upcard.core.runs import Manifest, Run, start_run, stored_settings
+from upcard.core.streams import choose_seed
+
+KIND = "blackjack-evolve"
+
+_ONE_DECK = Rules(decks=1, split_hands=1)
+_DEFAULT_SETTINGS = EvolutionSettings()
+_CHART_FILE = "chart.csv"
+
+
+@dataclass(frozen=True)
+class Evolution:
+    """The last generation's fittest chart, scored exactly, and how it came about."""
+
+    score: Score
+    thorp_ev: float
+    """The exact value of Thorp's chart under the same rules."""
+    genome_best_ev: float
+    """The exact value of the best chart that the genome can hold."""
+    generations: tuple[Generation, ...]
+    settings: EvolutionSettings
+    seed: int
+    folder: Path | None
+
+    @property
+    def chart(self) -> Chart:
+        """The evolved chart."""
+        return self.score.chart
+
+    @property
+    def ev(self) -> float:
+        """Its exact gain per initial bet."""
+        return self.score.ev
+
+    @property
+    def rounds(self) -> int:
+        """Chart-rounds scored: none if fitness was exact."""
+        each = self.settings.rounds if self.settings.fitness == "simulated" else 0
+        return each * self.settings.population * len(self.generations)
+
+    @property
+    def chart_path(self) -> Path | None:
+        """The chart's file, if the evolution had a folder."""
+        return None if self.folder is None else self.folder / _CHART_FILE
+
+    def to_json(self) -> dict[str, Any]:
+        """Return what `upcard blackjack evolve --json` prints."""
+        return self.score.to_json() | {
+            "chart": self.chart_path and str(self.chart_path.absolute()),
+            "run": self.folder and str(self.folder.absolute()),
+            "rounds": self.rounds,
+            "thorp_ev": self.thorp_ev,
+            "genome_best_ev": self.genome_best_ev,
+            "seed": self.seed,
+            "settings": self.settings.model_dump(),
+            "generations": [generation._asdict() for generation in self.generations],
+        }
+
+
+def evolve(
+    rules: Rules = _ONE_DECK,
+    settings: EvolutionSettings = _DEFAULT_SETTINGS,
+    *,
+    seed: int | None = None,
+    workers: int | None = None,
+    out: PathLike | None = None,
+    progress: OnProgress = ignore_progress,
+) -> Evolution:
+    """Evolve a chart. With `out`, the work is a run in that folder, and can be resumed."""
+    evolver, workers = Evolver(rules, settings, choose_seed(seed)), worker_count(workers)
+    if out is None:
+        return _complete(evolver, None, workers, progress)
+    manifest = Manifest(
+        kind=KIND,
+        settings={"rules": rules.model_dump(), "evolution": settings.model_dump()},
+        seed=evolver.seed,
+        rules_version=RULES_VERSION,
+    )
+    with start_run(out, manifest) as run:
+        return _complete(evolver, run, workers, progress)
+
+
+def resume_evolution(run: Run, workers: int, progress: OnProgress) -> Evolution:
+    """Take a reopened run to its end."""
+    manifest = run.manifest
+    if manifest.rules_version != RULES_VERSION:
+        raise InputError(
+            f"{run.folder} was dealt by upcard {manifest.upcard_version}, whose blackjack rules "
+            "differ from this version's. Resume it with that version."
+        )
+    with stored_settings(run.folder):
+        rules = Rules(**manifest.settings["rules"])
+        settings = EvolutionSettings(**manifest.settings["evolution"])
+    return _complete(Evolver(rules, settings, manifest.seed), run, workers, progress)
+
+
+def _complete(evolver: Evolver, run: Run | None, workers: int, progress: OnProgress) -> Evolution:
+    saved = run.begin() if run else None
+    state = State(**saved) if saved else None
+    total = evolver.settings.generations
+    with thread_workers(workers) as pool:
+        for state in evolver.generations(state, pool):  # noqa: B020
+            if run:
+                _record(run, evolver, state)
+            best, worst, mean = state.history[-1]
+            note = f"best {best:+.3%}  mean {mean:+.3%}  worst {worst:+.3%}"
+            progress(Progress(len(state.history), total, note))
+    assert state is not None
+
+    rules = evolver.rules
+    evolution = Evolution(
+        score=score(evolver.fittest(state), rules),
+        thorp_ev=chart_value(shipped_chart("thorp"), rules),
+        genome_best_ev=chart_value(best_chart(rules, evolver.genome.choices), rules),
+        generations=tuple(Generation(*row) for row in state.history.tolist()),
+        settings=evolver.settings,
+        seed=evolver.seed,
+        folder=run.folder if run else None,
+    )
+    if run:
+        # Paths are stored relative to the folder, which may move.
+        result = evolution.to_json() | {"chart": _CHART_FILE, "run": "."}
+        run.finish(result, {_CHART_FILE: str(evolution.chart), "generations.csv": _csv(evolution)})
+    return evolution
+
+
+def _record(run: Run, evolver: Evolver, state: State) -> None:
+    number = len(state.history)
+    digits = len(str(evolver.settings.generations))
+    path = run.folder / "charts" / f"generation-{number:0{digits}}.csv"
+    path.parent.mkdir(exist_ok=True)
+    write_whole(path, str(evolver.fittest(state)))
+    run.log({"generation": number, **Generation(*state.history[-1].tolist())._asdict()})
+    run.commit(state._asdict())
+
+
+def _csv(evolution: Evolution) -> str:
+    rows = [["generation", *Generation._fields]]
+    rows += [[str(n), *map(repr, row)] for n, row in enumerate(evolution.generations, 1)]
+    return "".join(",".join(row) + "\n" for row in rows)

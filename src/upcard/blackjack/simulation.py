@@ -1,0 +1,113 @@
+"""Playing one chart, round by round."""
+
+import functools
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from upcard.blackjack.chart import Chart
+from upcard.blackjack.dealing import Table, deal, draw, new_table
+from upcard.blackjack.policy import DOUBLE, FIRST, HIT, LATER, Policy, policy_of
+from upcard.blackjack.rules import Rules
+from upcard.blackjack.totals import AFTER_DRAW, BUST, NATURAL, SHOWDOWN
+from upcard.core.errors import whole_number
+from upcard.core.executors import even_chunks, thread_workers
+from upcard.core.kernels import inline, kernel, u64
+from upcard.core.progress import OnProgress, Progress, ignore_progress
+from upcard.core.streams import Key, choose_seed, stream_key
+
+MAX_ROUNDS = 10**13
+CHUNK_ROUNDS = 1 << 20
+
+# A round's outcome is its payoff plus _MOST_LOST, or _PAID_NATURAL. Counting outcomes keeps sums
+# in whole numbers, so they do not depend on how the rounds were cut into chunks.
+_MOST_LOST = 2
+_PAID_NATURAL = 2 * _MOST_LOST + 1
+_PADDING = 16  # Keeps two threads' tallies off one cache line.
+
+Tally = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Simulation:
+    """What some rounds came to, per initial bet."""
+
+    mean: float
+    stderr: float
+    sd: float
+    """Of one round."""
+    win: float
+    """The share of rounds that gained. A natural that pays nothing is a push."""
+    push: float
+    loss: float
+    rounds: int
+    seed: int
+
+
+def simulate(
+    chart: Chart,
+    rules: Rules,
+    rounds: int,
+    *,
+    seed: int | None = None,
+    workers: int | None = None,
+    progress: OnProgress = ignore_progress,
+) -> Simulation:
+    """Play `rounds` rounds of a chart. The seed alone decides the result."""
+    rounds, seed = whole_number("rounds", rounds, 2, MAX_ROUNDS), choose_seed(seed)
+    policy = policy_of(chart.codes, rules)
+    play = functools.partial(tally_rounds, rules, policy, stream_key(seed, "blackjack"))
+    tally = np.zeros(_PAID_NATURAL + 1, np.int64)
+    with thread_workers(workers) as pool:
+        for part in pool.map(play, even_chunks(rounds, CHUNK_ROUNDS)):
+            tally += part
+            progress(Progress(int(tally.sum()), rounds))
+
+    payoffs = np.append(np.arange(-_MOST_LOST, _MOST_LOST + 1), rules.blackjack_pays)
+    mean = credits(tally, rules) / rounds
+    sd = math.sqrt(math.fsum(tally * (payoffs - mean) ** 2) / (rounds - 1))
+    win, push, loss = (int(tally[np.sign(payoffs) == sign].sum()) / rounds for sign in (1, 0, -1))
+    return Simulation(mean, sd / math.sqrt(rounds), sd, win, push, loss, rounds, seed)
+
+
+def tally_rounds(rules: Rules, policy: Policy, key: Key, rounds: range) -> Tally:
+    """Return how often each outcome came in the numbered rounds of `key`."""
+    tally = np.zeros(_PAID_NATURAL + 1 + _PADDING, np.int64)
+    _play_rounds(new_table(rules, key), policy, rounds.start, rounds.stop, tally)
+    return tally[:-_PADDING]
+
+
+def credits(tally: Tally, rules: Rules) -> float:
+    """Return the gain over the tallied rounds, at one credit a round."""
+    even_money = tally[:_PAID_NATURAL] @ np.arange(-_MOST_LOST, _MOST_LOST + 1)
+    return float(even_money + tally[_PAID_NATURAL] * rules.blackjack_pays)
+
+
+@inline
+def _play_round(table: Table, policy: Policy, number: int) -> int:
+    player, upcard, dealer = deal(table, number)
+    if player == NATURAL and dealer != NATURAL:
+        return _PAID_NATURAL
+    bet = 1
+    if player != NATURAL and not (dealer == NATURAL and table.peek):
+        action = policy[upcard, FIRST, player]
+        if action == DOUBLE:
+            bet = 2
+            player = AFTER_DRAW[player, draw(table)]
+        while action == HIT:
+            player = AFTER_DRAW[player, draw(table)]
+            if player == BUST:
+                break
+            action = policy[upcard, LATER, player]
+    payoff: int = bet * SHOWDOWN[player, dealer]
+    return payoff + _MOST_LOST
+
+
+@kernel
+def _play_rounds(
+    tables: NDArray[np.void], policy: Policy, start: int, stop: int, tally: Tally
+) -> None:
+    for number in range(start, stop):
+        tally[u64(_play_round(tables[0], policy, number))] += 1

@@ -1,0 +1,1 @@
+"""The `upcard` command: each module parses, calls the library and prints."""

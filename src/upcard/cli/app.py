@@ -1,0 +1,75 @@
+"""The command's tree, and how errors become messages and exit statuses.
+
+Nothing here or in a command's module imports the library until the command runs, so that
+`upcard --help` answers at once.
+"""
+
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from upcard.cli import blackjack, demo, output, resume
+from upcard.core.errors import InputError, RunInterrupted, SettingError, UpcardError
+from upcard.core.version import __version__
+
+_BAD_INPUT, _FAILED, _INTERRUPTED = 2, 1, 130
+
+
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            with output.compile_notices():
+                return super().invoke(ctx)
+        except SettingError as error:
+            output.note(f"error: --{error.setting.replace('_', '-')} {error.problem}")
+            raise typer.Exit(_BAD_INPUT) from None
+        except UpcardError as error:
+            output.note(f"error: {error}")
+            raise typer.Exit(_BAD_INPUT if isinstance(error, InputError) else _FAILED) from None
+        except MemoryError:
+            output.note("error: out of memory. Try smaller settings or fewer --workers.")
+            raise typer.Exit(_FAILED) from None
+        except RunInterrupted as stop:
+            output.note(f"Interrupted. To go on: {output.command('resume', stop.folder)}")
+            raise typer.Exit(_INTERRUPTED) from None
+        except KeyboardInterrupt:
+            output.note("Interrupted.")
+            raise typer.Exit(_INTERRUPTED) from None
+
+
+app = typer.Typer(
+    cls=_Commands,
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"upcard {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _upcard(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """A card-game AI lab: build a strategy, then prove how good it is."""
+
+
+app.command()(demo.demo)
+app.command()(resume.resume)
+app.add_typer(blackjack.app, name="blackjack")
+
+
+def main() -> None:
+    """Run the `upcard` command."""
+    output.tolerate_any_encoding()
+    app(prog_name="upcard")

@@ -1,0 +1,83 @@
+"""`upcard blackjack evolve`."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from upcard.cli import output
+from upcard.cli.blackjack.rule_flags import rule_flags
+from upcard.cli.options import Json, RunFolder, Seed, Workers, flag_group
+
+if TYPE_CHECKING:
+    from upcard.blackjack import EvolutionSettings, Rules
+
+
+def _setting(metavar: str, meaning: str, default: object, original: object) -> Any:
+    return Option(metavar=metavar, help=f"{meaning}  [default: {default}; original: {original}]")
+
+
+def _evolution_flags(
+    preset: Annotated[
+        str,
+        Option(metavar="default|original", help="Where the settings below start from."),
+    ] = "default",
+    population: Annotated[int | None, _setting("N", "Charts in a generation.", 500, 1000)] = None,
+    generations: Annotated[
+        int | None, _setting("N", "Generations, the random first one included.", 250, 70)
+    ] = None,
+    tournament: Annotated[
+        int | None, _setting("N", "A parent is the fittest of this many.", 6, 2)
+    ] = None,
+    elitism: Annotated[
+        float | None, _setting("SHARE", "The fittest that pass unchanged.", 0.01, 0.01)
+    ] = None,
+    crossover: Annotated[
+        float | None, _setting("CHANCE", "That two parents swap any one cell.", 0.5, 0.5)
+    ] = None,
+    mutation: Annotated[float | None, _setting("SHARE", "Children that mutate.", 0.6, 0.05)] = None,
+    mutated_genes: Annotated[int | None, _setting("N", "Cells changed in a mutant.", 1, 1)] = None,
+    genome: Annotated[
+        str | None,
+        _setting("full|original", "The original has no Ds, and hits A,A.", "full", "original"),
+    ] = None,
+    fitness: Annotated[
+        str | None, _setting("exact|simulated", "How charts are scored.", "exact", "simulated")
+    ] = None,
+    rounds: Annotated[
+        int | None,
+        _setting("N", "Simulate this many for each chart and generation.", 500000, 500000),
+    ] = None,
+    shared_deals: Annotated[
+        bool | None,
+        Option(
+            "--shared-deals/--own-deals",
+            help="Simulate all charts on the same rounds (the default), or each on its own.",
+        ),
+    ] = None,
+) -> "EvolutionSettings":
+    given = {name: value for name, value in locals().items() if value is not None}
+    from upcard.blackjack import EvolutionSettings
+
+    return EvolutionSettings.preset(given.pop("preset"), **given)
+
+
+@flag_group("settings", _evolution_flags)
+@flag_group("rules", rule_flags, decks=1, split_hands=1)
+def evolve(
+    settings: "EvolutionSettings",
+    rules: "Rules",
+    seed: Seed = None,
+    workers: Workers = None,
+    out: RunFolder = None,
+    as_json: Json = False,
+) -> None:
+    """Breed a chart from random ones, and say exactly how good it is."""
+    from upcard import blackjack
+    from upcard.cli.blackjack.views import show_evolution
+    from upcard.core.runs import run_folder
+
+    with output.progress_bar("Evolving") as progress, run_folder(out, "evolve") as folder:
+        evolution = blackjack.evolve(
+            rules, settings, seed=seed, workers=workers, out=folder, progress=progress
+        )
+    output.report(evolution, show_evolution, as_json=as_json)

@@ -1,0 +1,30 @@
+"""The rule flags that every blackjack command takes."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+if TYPE_CHECKING:
+    from upcard.blackjack import Rules
+
+
+def rule_flags(
+    decks: Annotated[int, Option(metavar="N", help="Decks in the shoe.")] = 6,
+    h17: Annotated[bool, Option("--h17/--s17", help="Dealer hits or stands on soft 17.")] = False,
+    double: Annotated[str, Option(metavar="any|9-11|10-11", help="Hands that may double.")] = "any",
+    das: Annotated[bool, Option(help="Doubling after a split.")] = True,
+    split_hands: Annotated[
+        int, Option(metavar="N", help="Most hands after splitting. Only 1, no splitting, so far.")
+    ] = 1,
+    resplit_aces: Annotated[bool, Option(help="Splitting aces again.")] = False,
+    surrender: Annotated[bool, Option(help="Late surrender. Not supported yet.")] = False,
+    blackjack_pays: Annotated[
+        str, Option(metavar="PAYOUT", help="What a natural wins, as 3:2, 6:5, 1.2 or 0.")
+    ] = "3:2",
+    peek: Annotated[bool, Option(help="Dealer checks for a natural first.")] = True,
+) -> "Rules":
+    """Return the rules that the flags name."""
+    flags: dict[str, Any] = dict(locals())
+    from upcard.blackjack import Rules
+
+    return Rules(**flags)

@@ -1,0 +1,34 @@
+"""`upcard blackjack score`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from upcard.cli import output
+from upcard.cli.blackjack.rule_flags import rule_flags
+from upcard.cli.options import Json, Seed, Workers, flag_group
+
+if TYPE_CHECKING:
+    from upcard.blackjack import Rules
+
+
+@flag_group("rules", rule_flags)
+def score(
+    chart: Annotated[str, typer.Argument(metavar="CHART", help="A chart file, or thorp.")],
+    rules: "Rules",
+    rounds: Annotated[
+        int | None, typer.Option(metavar="N", help="Also simulate this many rounds.")
+    ] = None,
+    seed: Seed = None,
+    workers: Workers = None,
+    as_json: Json = False,
+) -> None:
+    """Give a chart's exact value, and what its mistakes cost."""
+    from upcard import blackjack
+    from upcard.cli.blackjack.views import show_score
+
+    with output.progress_bar("Scoring") as progress:
+        result = blackjack.score(
+            chart, rules, rounds=rounds, seed=seed, workers=workers, progress=progress
+        )
+    output.report(result, show_score, as_json=as_json)

@@ -1,0 +1,33 @@
+"""`upcard blackjack solve`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from upcard.cli import output
+from upcard.cli.blackjack.rule_flags import rule_flags
+from upcard.cli.options import Json, Workers, flag_group
+
+if TYPE_CHECKING:
+    from upcard.blackjack import Rules
+
+
+@flag_group("rules", rule_flags)
+def solve(
+    rules: "Rules",
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save the best chart as CSV.")
+    ] = None,
+    workers: Workers = None,
+    as_json: Json = False,
+) -> None:
+    """Find the value of best play, and the best chart."""
+    from upcard import blackjack
+    from upcard.cli.blackjack.views import show_solution
+
+    solution = blackjack.solve(rules, workers=workers)
+    if out is not None:
+        blackjack.write_chart(solution.chart, out)
+        output.note(f"Saved the chart as {out}")
+    output.report(solution, show_solution, as_json=as_json)

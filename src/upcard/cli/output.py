@@ -1,0 +1,138 @@
+"""Results go to standard output; notes, errors and progress to standard error."""
+
+import io
+import json
+import logging
+import os
+import shlex
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+
+from upcard.core.errors import printable
+from upcard.core.progress import OnProgress, Progress
+
+if TYPE_CHECKING:
+    from rich.console import Console, RenderableType
+
+_SECONDS_BETWEEN_LINES = 10.0
+
+
+class _Result(Protocol):
+    def to_json(self) -> dict[str, Any]: ...
+
+
+_Shown = TypeVar("_Shown", bound=_Result)
+
+
+def tolerate_any_encoding() -> None:
+    """Let a character that the console lacks print as "?" rather than end the command."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+
+
+def _console(*, stderr: bool = False) -> "Console":
+    from rich.console import Console
+
+    # Markup stays off, so that brackets and colons in a user's text are only text.
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def show(*parts: "RenderableType") -> None:
+    """Print for people. Plain text is never broken, so that paths and commands can be copied."""
+    console = _console()
+    for part in parts:
+        if isinstance(part, str):
+            console.print(printable(part), soft_wrap=True)
+        else:
+            console.print(part)
+
+
+def show_json(value: dict[str, Any]) -> None:
+    """Print for scripts."""
+    sys.stdout.write(json.dumps(value, allow_nan=False) + "\n")
+
+
+def report(result: _Shown, view: Callable[[_Shown], None], *, as_json: bool) -> None:
+    """Print a result as JSON, or through its view."""
+    if as_json:
+        show_json(result.to_json())
+    else:
+        view(result)
+
+
+def note(text: str) -> None:
+    """Print one line that is not part of the result."""
+    sys.stderr.write(printable(text) + "\n")
+    sys.stderr.flush()
+
+
+def command(*words: str | Path) -> str:
+    """Return an upcard command, quoted for this platform's shell."""
+    line = ["upcard"]
+    for word in words:
+        is_flag_like = isinstance(word, Path) and str(word).startswith("-")
+        line.append(f".{os.sep}{word}" if is_flag_like else str(word))
+    return subprocess.list2cmdline(line) if os.name == "nt" else shlex.join(line)
+
+
+class _NoteOnce(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.getMessage() not in self._said:
+            self._said.add(record.getMessage())
+            note(record.getMessage())
+
+
+@contextmanager
+def compile_notices() -> Iterator[None]:
+    """Tell the user, once, when the library has to compile."""
+    logger, handler = logging.getLogger("upcard.compile"), _NoteOnce()
+    logger.setLevel(logging.INFO)
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[OnProgress]:
+    """Show progress as a bar on a terminal, and elsewhere as a line now and then."""
+    if not sys.stderr.isatty():
+        yield _progress_lines(title)
+        return
+
+    from rich import progress as columns
+
+    with columns.Progress(
+        columns.TextColumn(title, markup=False),
+        columns.BarColumn(bar_width=None),
+        columns.TaskProgressColumn(),
+        columns.TimeRemainingColumn(compact=True),
+        columns.TextColumn("{task.description}", markup=False),
+        console=_console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+    ) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda at: bar.update(task, completed=at.done, total=at.total, description=at.note)
+
+
+def _progress_lines(title: str) -> OnProgress:
+    said_at = time.monotonic()
+
+    def say(progress: Progress) -> None:
+        nonlocal said_at
+        if time.monotonic() - said_at >= _SECONDS_BETWEEN_LINES:
+            said_at = time.monotonic()
+            note(f"{title} {progress.done:,}/{progress.total:,}  {progress.note}".rstrip())
+
+    return say

@@ -1,0 +1,23 @@
+"""`upcard resume`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from upcard.cli import output
+from upcard.cli.options import Json, Workers
+
+
+def resume(
+    run: Annotated[Path, typer.Argument(metavar="RUN", help="The run's folder.")],
+    workers: Workers = None,
+    as_json: Json = False,
+) -> None:
+    """Continue an interrupted run, or print a finished one's result."""
+    from upcard import jobs
+    from upcard.cli.blackjack.views import show_evolution
+
+    with output.progress_bar("Resuming") as progress:
+        result = jobs.resume(run, workers=workers, progress=progress)
+    output.report(result, show_evolution, as_json=as_json)

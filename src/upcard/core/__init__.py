@@ -1,0 +1,1 @@
+"""What every game shares: kernels, random streams, errors, runs and executors."""

@@ -1,0 +1,48 @@
+"""Where compiled code is kept between processes."""
+
+import contextlib
+import functools
+import hashlib
+import os
+import re
+import shutil
+from pathlib import Path
+
+import platformdirs
+
+_PACKAGE = Path(__file__).parent.parent
+_BUILD_NAME = re.compile(r"build-[0-9a-f]{16}")
+_BUILDS_KEPT = 8
+
+
+def cache_root() -> Path:
+    """Return `UPCARD_CACHE_DIR` if it is set, else the platform's cache folder for upcard."""
+    chosen = os.environ.get("UPCARD_CACHE_DIR")
+    return Path(chosen).absolute() if chosen else platformdirs.user_cache_path("upcard", False)
+
+
+@functools.cache
+def build_folder(flags: str) -> Path:
+    """Return the cache folder for these sources compiled with `flags`. It may not exist yet.
+
+    Numba notices an edit only in a kernel's own file, though it compiles in callees and
+    constants from others. So the name covers every file that a kernel could import.
+    """
+    digest = hashlib.sha256(flags.encode())
+    for source in sorted(_PACKAGE.rglob("*.py")):
+        name = source.relative_to(_PACKAGE)
+        if name.parts[0] != "cli":
+            digest.update(name.as_posix().encode() + b"\0" + source.read_bytes())
+    return cache_root() / f"build-{digest.hexdigest()[:16]}"
+
+
+def create_build_folder(folder: Path) -> None:
+    """Create a build's folder if it is new, and then drop the oldest builds beside it."""
+    if folder.is_dir():
+        return
+    folder.mkdir(parents=True, exist_ok=True)
+    with contextlib.suppress(OSError):  # Another process may be tidying too.
+        builds = [path for path in folder.parent.iterdir() if _BUILD_NAME.fullmatch(path.name)]
+        builds.sort(key=lambda path: path.stat().st_mtime, reverse=True)
+        for stale in builds[_BUILDS_KEPT:]:
+            shutil.rmtree(stale, ignore_errors=True)

@@ -1,0 +1,68 @@
+"""A run's checkpoint file: named arrays in safetensors, sealed against damage and mix-ups."""
+
+import hashlib
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+from numpy.typing import NDArray
+
+from upcard.core.errors import InputError
+from upcard.core.files import write_whole
+
+Arrays = dict[str, NDArray[Any]]
+
+
+class Checkpoint(NamedTuple):
+    """All that the rest of a run depends on, and how much of the log had been written by then."""
+
+    arrays: Arrays
+    log_bytes: int
+
+
+def write_checkpoint(path: Path, checkpoint: Checkpoint, owner: str) -> None:
+    """Save a checkpoint. `owner` says which run it belongs to."""
+    # safetensors copies an array's memory as it lies, so it must lie in C order.
+    arrays = {name: np.asarray(array, order="C") for name, array in checkpoint.arrays.items()}
+    notes = {
+        "log_bytes": str(checkpoint.log_bytes),
+        "owner": _digest(owner.encode()),
+        "sha256": _seal(checkpoint),
+    }
+    write_whole(path, safetensors.numpy.save(arrays, metadata=notes))
+
+
+def read_checkpoint(path: Path, owner: str) -> Checkpoint:
+    """Load a checkpoint, refusing one that is damaged or that another `owner` wrote."""
+    damaged = InputError(f"{path} is damaged. Move it away to redo the run from its start.")
+    try:
+        with safetensors.safe_open(path, framework="numpy") as file:
+            notes = file.metadata() or {}
+            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        checkpoint = Checkpoint(arrays, int(notes["log_bytes"]))
+    except (safetensors.SafetensorError, KeyError, ValueError, TypeError):
+        raise damaged from None
+    if notes.get("sha256") != _seal(checkpoint):
+        raise damaged
+    if notes.get("owner") != _digest(owner.encode()):
+        raise InputError(
+            f"{path} was made with other settings than those in run.json. "
+            "Undo the edit, or start a new run."
+        )
+    return checkpoint
+
+
+def _seal(checkpoint: Checkpoint) -> str:
+    parts = [str(checkpoint.log_bytes).encode()]
+    for name, array in sorted(checkpoint.arrays.items()):
+        parts += [f"{name}{array.dtype}{array.shape}".encode(), array.tobytes()]
+    return _digest(*parts)
+
+
+def _digest(*parts: bytes) -> str:
+    digest = hashlib.sha256()
+    for part in parts:
+        digest.update(part)
+    return digest.hexdigest()

@@ -1,0 +1,61 @@
+"""The errors that upcard raises on purpose, and the wording that they share."""
+
+import operator
+from pathlib import Path
+from typing import Any
+
+_LONGEST_QUOTE = 60
+
+
+class UpcardError(Exception):
+    """Base of upcard's errors. The message is written for the user."""
+
+
+class InputError(UpcardError, ValueError):
+    """What the user gave cannot be used. The command line exits with status 2."""
+
+
+class RunError(UpcardError):
+    """Work that began well could not be finished. The command line exits with status 1."""
+
+
+class SettingError(InputError):
+    """One named setting is at fault, so the command line can name its flag instead."""
+
+    def __init__(self, setting: str, problem: str) -> None:
+        super().__init__(setting, problem)
+        self.setting = setting
+        self.problem = problem
+
+    def __str__(self) -> str:
+        return f"{self.setting} {self.problem}"
+
+
+class RunInterrupted(KeyboardInterrupt):
+    """Ctrl-C stopped the run in `folder`, which can be resumed."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self.folder = folder
+
+
+def printable(text: str) -> str:
+    """Return a user's text with anything that could steer a terminal spelled out."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def quoted(text: str) -> str:
+    """Return a user's text as a message shows it: in quotes, short, and on one line."""
+    if len(text) > _LONGEST_QUOTE:
+        text = text[: _LONGEST_QUOTE - 3] + "..."
+    return f'"{printable(text)}"'
+
+
+def whole_number(setting: str, value: Any, least: int, most: int) -> int:
+    """Return `value` as an int from `least` to `most`, or raise an error naming `setting`."""
+    is_whole = hasattr(value, "__index__") and not isinstance(value, bool)
+    if not (is_whole and least <= value <= most):
+        raise SettingError(
+            setting, f"must be a whole number from {least:,} to {most:,}, not {value!r}."
+        )
+    return operator.index(value)

@@ -1,0 +1,85 @@
+"""Reading a user's text file however it was saved, and writing a file whole or not at all."""
+
+import codecs
+import json
+import os
+import secrets
+from pathlib import Path
+from typing import Any
+
+from upcard.core.errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+_MARKED_ENCODINGS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),  # Before UTF-16, whose mark begins the same.
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def read_text(path: Path, *, most_bytes: int) -> str:
+    """Return the text of a UTF-8, UTF-16 or Windows-1252 file, with every line end as \\n."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(most_bytes + 1)
+    except FileNotFoundError:
+        raise InputError(f"{path}: there is no such file.") from None
+    except OSError as error:
+        cause = "it is a folder" if os.path.isdir(path) else error.strerror
+        raise InputError(f"{path} cannot be read: {cause}.") from None
+    if len(data) > most_bytes:
+        raise InputError(
+            f"{path} is over the limit of {most_bytes / 1e6:g} MB. Is it the right file?"
+        )
+    text = _decode(data)
+    if text is None or "\0" in text:
+        raise InputError(f"{path} is not a text file. Save it as CSV or plain text.")
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _decode(data: bytes) -> str | None:
+    encodings = [encoding for mark, encoding in _MARKED_ENCODINGS if data.startswith(mark)]
+    if not encodings and b"\0" in data:
+        # Without a mark, UTF-16 shows in the zero half of each ASCII character.
+        encodings = ["utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"]
+        if data.count(0) < len(data) // 3:
+            return None
+    for encoding in encodings or ["utf-8", "cp1252"]:
+        try:
+            return data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+    return None
+
+
+def write_whole(path: Path, data: bytes | str) -> None:
+    """Write a file so that a crash leaves either all of the old one or all of the new."""
+    path = path.resolve()
+    draft = path.with_name(f".{secrets.token_hex(4)}.tmp")
+    try:
+        with draft.open("xb") as file:
+            file.write(data.encode() if isinstance(data, str) else data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_output(path: Path, text: str) -> None:
+    """Write a file at a place that the user chose, making its folder if need be."""
+    try:
+        if path.exists() and not path.is_file():  # A device or pipe must not be renamed over.
+            path.write_text(text, encoding="utf-8")
+        else:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_whole(path, text)
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}.") from None
+
+
+def write_json(path: Path, value: Any) -> None:
+    """Write `value` whole, as JSON that people can read."""
+    write_whole(path, json.dumps(value, indent=2, allow_nan=False) + "\n")

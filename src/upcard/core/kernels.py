@@ -1,0 +1,113 @@
+"""The decorators that turn a function into a compiled, cached kernel.
+
+A kernel releases the GIL, so a thread pool runs it on every core. It allocates nothing: its
+caller hands it arrays for results and scratch, which frees it from reference counting. It checks
+no bounds, so the public function above it checks the input.
+
+A compile is announced on the logger `upcard.compile`.
+"""
+
+import contextlib
+import functools
+import inspect
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.core import caching, config
+
+from upcard.core.cache import build_folder, create_build_folder
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+_log = logging.getLogger("upcard.compile")
+
+u64 = cast("Callable[[Any], int]", np.uint64)
+"""Cast inside a kernel. An unsigned index skips the check for a negative one."""
+
+_CODE_FLAGS = ("BOUNDSCHECK", "OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE", "DEBUGINFO_DEFAULT")
+
+
+def kernel(function: _Function) -> _Function:
+    """Compile `function` on its first call, and keep the machine code for later processes."""
+    return _compile(function, forceinline=False)
+
+
+def inline(function: _Function) -> _Function:
+    """Like `kernel`, for a small helper that is to vanish into the kernels that call it."""
+    return _compile(function, forceinline=True)
+
+
+def _compile(function: _Function, *, forceinline: bool) -> _Function:
+    if config.DISABLE_JIT:  # type: ignore[attr-defined]
+        return function
+    options: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True}
+    dispatcher: Any = numba.njit(
+        nogil=True, error_model="numpy", forceinline=forceinline, **options
+    )(function)
+    dispatcher._cache = _KernelCache(function)
+    return cast("_Function", dispatcher)
+
+
+@functools.cache
+def _folder() -> Path:
+    flags = [numba.__version__, np.__version__, *(getattr(config, flag) for flag in _CODE_FLAGS)]
+    return build_folder(repr(flags))
+
+
+class _BuildLocator:
+    """Tells Numba to keep a kernel in this build's folder, whose name already proves it fresh."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._module = function.__module__
+        self._py_file = inspect.getfile(function)  # Numba names it in a warning.
+
+    @classmethod
+    def from_function(cls, function: Callable[..., Any], source: str) -> "_BuildLocator":
+        return cls(function)
+
+    def ensure_cache_path(self) -> None:
+        create_build_folder(_folder())
+
+    def get_cache_path(self) -> str:
+        return str(_folder())
+
+    def get_source_stamp(self) -> str:
+        return _folder().name
+
+    def get_disambiguator(self) -> str:
+        return self._module
+
+
+class _KernelFiles(caching.CompileResultCacheImpl):
+    _locator_classes = [_BuildLocator]  # type: ignore[list-item]  # noqa: RUF012
+
+
+class _KernelCache(caching.FunctionCache):
+    """Numba's cache, except that a missing, damaged or read-only one only costs a compile."""
+
+    _impl_class = _KernelFiles
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            compiled = super().load_overload(sig, target_context)
+        except Exception:  # Unpickling a damaged file can raise anything.
+            compiled = None
+            with contextlib.suppress(OSError):
+                self.flush()
+        if compiled is None:
+            _log.info("Compiling for this machine. It takes a few seconds, this time only.")
+        return compiled
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        try:
+            super().save_overload(sig, data)
+        except OSError as error:
+            _log.info(
+                "Compiled code cannot be kept in %s (%s), so it will be compiled again next time. "
+                "Set UPCARD_CACHE_DIR to a folder that you can write to.",
+                _folder().parent,
+                error.strerror,
+            )

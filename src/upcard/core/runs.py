@@ -1,0 +1,233 @@
+"""Run folders: long work that can be stopped at any moment and resumed to the same result.
+
+A kind of run is a loop. After each step it calls `log`, then `commit` with all that later steps
+depend on; at the end it calls `finish`. `docs/formats.md` describes the files.
+"""
+
+import contextlib
+import itertools
+import json
+import os
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal
+
+import filelock
+
+from upcard.core.checkpoints import Arrays, Checkpoint, read_checkpoint, write_checkpoint
+from upcard.core.errors import InputError, RunError, RunInterrupted, SettingError
+from upcard.core.files import PathLike, read_text, write_json, write_whole
+from upcard.core.settings import Settings
+from upcard.core.version import __version__
+
+FORMAT = 1
+CHECKPOINT_SECONDS = 2.0
+
+_Status = Literal["running", "interrupted", "failed", "finished"]
+
+
+class Manifest(Settings):
+    """The contents of `run.json`."""
+
+    format: int = FORMAT
+    kind: str
+    settings: dict[str, Any]
+    seed: int
+    upcard_version: str = __version__
+    rules_version: int
+    status: _Status = "running"
+
+
+class Run:
+    """An open run folder. `start_run` and `reopen_run` make one."""
+
+    def __init__(self, folder: Path, manifest: Manifest) -> None:
+        self.folder = folder
+        self.manifest = manifest
+        self._log = folder / "log.jsonl"
+        self._checkpoint = folder / "checkpoint.safetensors"
+        self._owner = json.dumps([manifest.kind, manifest.settings, manifest.seed], sort_keys=True)
+        self._unsaved: Checkpoint | None = None
+        self._saved_at = time.monotonic()
+        self._begun = False
+
+    def begin(self) -> Arrays | None:
+        """Return the arrays to go on from, or None at the start, and rewind the log to match."""
+        saved = (
+            read_checkpoint(self._checkpoint, self._owner) if self._checkpoint.exists() else None
+        )
+        if saved is None or self.manifest.status != "finished":
+            self._begun = True
+            self._set_status("running")
+            with self._log.open("ab") as log:
+                log.truncate(min(log.tell(), saved.log_bytes if saved else 0))
+        return saved.arrays if saved else None
+
+    def log(self, record: dict[str, Any]) -> None:
+        """Add one line to the log."""
+        with self._log.open("ab") as log:
+            log.write(json.dumps(record, allow_nan=False).encode() + b"\n")
+
+    def commit(self, arrays: Arrays) -> None:
+        """Mark the end of a step. The arrays may be saved later, so they must not change."""
+        self._unsaved = Checkpoint(arrays, self._log.stat().st_size)
+        if time.monotonic() - self._saved_at >= CHECKPOINT_SECONDS:
+            self._save()
+
+    def finish(self, result: dict[str, Any], files: dict[str, str]) -> None:
+        """Store the result and its other files and mark the run finished, unless it already was."""
+        if self._begun:
+            self._save()
+            for name, text in files.items():
+                write_whole(self.folder / name, text)
+            write_json(self.folder / "result.json", result)
+            self._set_status("finished")
+            self._begun = False
+
+    def _save(self) -> None:
+        if self._unsaved is not None:
+            with self._log.open("ab") as log:
+                os.fsync(log.fileno())
+            write_checkpoint(self._checkpoint, self._unsaved, self._owner)
+        self._unsaved, self._saved_at = None, time.monotonic()
+
+    def _set_status(self, status: _Status) -> None:
+        self.manifest = self.manifest.replace(status=status)
+        write_json(self.folder / "run.json", self.manifest.model_dump())
+
+    def _stop(self, status: _Status) -> None:
+        # If the disk is the trouble, the last checkpoint still stands.
+        with contextlib.suppress(OSError):
+            if self._begun:
+                self._save()
+                self._set_status(status)
+
+
+@contextlib.contextmanager
+def run_folder(chosen: Path | None, name: str) -> Iterator[Path]:
+    """Yield `chosen`, or else a new folder under `runs/`, which is removed if it stays empty."""
+    if chosen is not None:
+        yield chosen
+        return
+    stem = f"{name}-{time.strftime('%Y%m%d-%H%M%S')}"
+    for attempt in itertools.count(1):
+        folder = Path("runs", stem if attempt == 1 else f"{stem}-{attempt}")
+        if _create_folder(folder):
+            break
+    try:
+        yield folder
+    finally:
+        with contextlib.suppress(OSError):
+            folder.rmdir()
+
+
+@contextlib.contextmanager
+def start_run(folder: PathLike, manifest: Manifest) -> Iterator[Run]:
+    """Open a new run in `folder`, which must be empty or not exist yet."""
+    folder = Path(folder)
+    _create_folder(folder)
+    _require_empty(folder)
+    with _locked(folder):
+        _require_empty(folder)  # Another process may have run here while we waited.
+        with _supervised(Run(folder, manifest)) as run:
+            yield run
+
+
+@contextlib.contextmanager
+def reopen_run(folder: PathLike) -> Iterator[Run]:
+    """Open the run in `folder`. A finished one is only read."""
+    folder = Path(folder)
+    finished = read_manifest(folder).status == "finished"
+    with (
+        contextlib.nullcontext() if finished else _locked(folder),
+        _supervised(Run(folder, read_manifest(folder))) as run,
+    ):
+        yield run
+
+
+def read_manifest(folder: Path) -> Manifest:
+    """Return a run's `run.json`, or say why `folder` is not a run that we can open."""
+    path = folder / "run.json"
+    if not os.path.isfile(path):
+        cause = "it has no run.json" if os.path.isdir(folder) else "there is no such folder"
+        raise InputError(f"{folder} is not a run: {cause}.")
+    try:
+        fields = json.loads(read_text(path, most_bytes=5_000_000))
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise InputError(f"{path} is damaged: {error}.") from None
+    if not isinstance(fields, dict) or not isinstance(fields.get("format"), int):
+        raise InputError(f"{path} was not written by upcard: it has no format version.")
+    if fields["format"] > FORMAT:
+        raise InputError(
+            f"{path} has format {fields['format']}, and upcard {__version__} reads up to "
+            f"format {FORMAT}. Upgrade upcard."
+        )
+    with stored_settings(folder):
+        return Manifest(**fields)
+
+
+@contextlib.contextmanager
+def stored_settings(folder: Path) -> Iterator[None]:
+    """Blame `run.json`, rather than a flag, for settings that are refused inside the block."""
+    try:
+        yield
+    except KeyError as error:
+        raise InputError(f"{folder / 'run.json'} is damaged: {error} is missing.") from None
+    except (SettingError, TypeError) as error:
+        raise InputError(f"{folder / 'run.json'} is damaged: {error}") from None
+
+
+def _create_folder(folder: Path) -> bool:
+    """Return whether `folder` is new."""
+    try:
+        folder.mkdir(parents=True)
+    except OSError as error:
+        if os.path.isdir(folder):
+            return False
+        raise InputError(f"the run folder {folder} cannot be made: {error.strerror}.") from None
+    return True
+
+
+def _require_empty(folder: Path) -> None:
+    if (folder / "run.json").exists():
+        raise InputError(
+            f"{folder} already holds a run. Continue it with `upcard resume`, "
+            "or choose another folder."
+        )
+    if any(not path.name.startswith(".") for path in folder.iterdir()):
+        raise InputError(f"{folder} already holds other files. Choose a new or empty folder.")
+
+
+@contextlib.contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    lock = filelock.FileLock(folder / ".lock")
+    try:
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        raise InputError(f"another process is writing the run in {folder}.") from None
+    except OSError as error:
+        raise InputError(f"{folder} cannot be written: {error.strerror}.") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextlib.contextmanager
+def _supervised(run: Run) -> Iterator[Run]:
+    """Save the last committed step and the status when the work stops short."""
+    try:
+        yield run
+    except KeyboardInterrupt:
+        run._stop("interrupted")
+        raise RunInterrupted(run.folder) from None
+    except OSError as error:
+        run._stop("failed")
+        raise RunError(
+            f"the run in {run.folder} stopped: {error}. Mend that, and continue it with "
+            "`upcard resume`."
+        ) from error
+    except Exception:
+        run._stop("failed")
+        raise

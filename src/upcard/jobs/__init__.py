@@ -1,0 +1,5 @@
+"""Starting and resuming runs of every kind."""
+
+from upcard.jobs.resuming import resume
+
+__all__ = ["resume"]

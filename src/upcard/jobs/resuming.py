@@ -1,0 +1,30 @@
+"""Continuing a run of any kind."""
+
+from collections.abc import Callable
+
+from upcard.blackjack import evolution_run
+from upcard.core.errors import InputError, quoted
+from upcard.core.executors import worker_count
+from upcard.core.files import PathLike
+from upcard.core.progress import OnProgress, ignore_progress
+from upcard.core.runs import Run, reopen_run
+
+Result = evolution_run.Evolution
+
+_RESUMERS: dict[str, Callable[[Run, int, OnProgress], Result]] = {
+    evolution_run.KIND: evolution_run.resume_evolution,
+}
+
+
+def resume(
+    folder: PathLike, *, workers: int | None = None, progress: OnProgress = ignore_progress
+) -> Result:
+    """Finish the run in `folder`, and return what the call that started it would have."""
+    workers = worker_count(workers)
+    with reopen_run(folder) as run:
+        if run.manifest.kind not in _RESUMERS:
+            raise InputError(
+                f"{folder} is a run of the kind {quoted(run.manifest.kind)}, "
+                "which this version of upcard does not know."
+            )
+        return _RESUMERS[run.manifest.kind](run, workers, progress)

@@ -1,0 +1,1 @@
+"""Speed beside peers, and the studies behind the figures in the docs."""

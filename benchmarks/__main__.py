@@ -1,0 +1,47 @@
+"""`python -m benchmarks [SUITE...] [--peer NAME=PROGRAM]...`; see docs/performance.md."""
+
+import argparse
+import platform
+import shutil
+from collections.abc import Callable
+from importlib import metadata
+
+from benchmarks import blackjack, blackjack_study, startup
+from benchmarks.harness import PEERS, Bench, say
+from upcard.core.executors import worker_count
+
+SPEED: dict[str, Callable[[Bench], None]] = {"startup": startup.run, "blackjack": blackjack.run}
+STUDIES: dict[str, Callable[[Bench], None]] = {"blackjack-study": blackjack_study.run}
+
+
+def _peer(text: str) -> tuple[str, str]:
+    name, _, program = text.partition("=")
+    if name not in PEERS:
+        raise argparse.ArgumentTypeError(f"the peers are {', '.join(PEERS)}, not {name!r}")
+    if not shutil.which(program):
+        raise argparse.ArgumentTypeError(f"{program!r} is not a program")
+    return name, program
+
+
+def main() -> None:
+    """Run the suites named on the command line, or all that measure speed."""
+    suites = SPEED | STUDIES
+    parser = argparse.ArgumentParser(prog="python -m benchmarks")
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help=", ".join(suites))
+    parser.add_argument("--peer", action="append", default=[], type=_peer, metavar="NAME=PROGRAM")
+    parser.add_argument("--repeats", type=int, default=3, help="timings of each; the best counts")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.suites) - set(suites):
+        parser.error(f"the suites are {', '.join(suites)}, not {', '.join(unknown)}")
+
+    versions = ", ".join(f"{name} {metadata.version(name)}" for name in ("upcard", "numba"))
+    say(f"{platform.machine()}, {worker_count(None)} cores, Python {platform.python_version()}")
+    say(versions)
+    bench = Bench(dict(arguments.peer), max(1, arguments.repeats))
+    for name in arguments.suites or SPEED:
+        say(f"\n## {name}")
+        suites[name](bench)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,89 @@
+"""Timing upcard and its peers side by side, and printing Markdown tables."""
+
+import math
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+PEERS = {"hoppe": "hhoppe/blackjack"}
+"""Programs that are built elsewhere and passed by path."""
+
+
+class Rival(NamedTuple):
+    """Something to compare with. `seconds` does the work once; it is None for an absent peer."""
+
+    name: str
+    seconds: Callable[[], float] | None
+
+
+def say(text: str) -> None:
+    """Print a line at once."""
+    sys.stdout.write(text + "\n")
+    sys.stdout.flush()
+
+
+def heading(*titles: str) -> None:
+    """Begin a table."""
+    say("")
+    row(*titles)
+    say("|" + "---|" * len(titles))
+
+
+def row(*cells: object) -> None:
+    """Print a row of a table."""
+    say("| " + " | ".join(map(str, cells)) + " |")
+
+
+def timed(work: Callable[[], object]) -> Callable[[], float]:
+    """Return a function that does `work` and returns the seconds that it took."""
+
+    def seconds() -> float:
+        start = time.perf_counter()
+        work()
+        return time.perf_counter() - start
+
+    return seconds
+
+
+@dataclass(frozen=True)
+class Bench:
+    """What the command line chose."""
+
+    programs: dict[str, str]
+    repeats: int
+
+    def peer(self, name: str, *task: object) -> Rival:
+        """Return an outside program that, given a task as arguments, prints the seconds it took."""
+        if name not in self.programs:
+            return Rival(PEERS[name], None)
+        command = [self.programs[name], *map(str, task)]
+        return Rival(PEERS[name], lambda: float(subprocess.check_output(command)))
+
+    def start_races(self) -> None:
+        """Begin the table that `race` fills."""
+        heading("Work", "upcard", "Beside", "Its figure", "Ratio")
+
+    def race(self, title: str, count: int, work: Callable[[], object], *rivals: Rival) -> None:
+        """Time `work` and its rivals in turns. Give rates, or times if `count` is 1."""
+        work()
+        timers = [timed(work), *(rival.seconds for rival in rivals)]
+        laps = [[timer() if timer else math.inf for timer in timers] for _ in range(self.repeats)]
+        ours, *theirs = map(min, zip(*laps, strict=True))
+        for rival, seconds in zip(rivals, theirs, strict=True):
+            if rival.seconds is None:
+                row(title, _figure(count, ours), rival.name, "not given", "")
+            else:
+                ratio = f"{seconds / ours:.2f}x"
+                row(title, _figure(count, ours), rival.name, _figure(count, seconds), ratio)
+        if not rivals:
+            row(title, _figure(count, ours), "", "", "")
+
+
+def _figure(count: int, seconds: float) -> str:
+    if count == 1:
+        return f"{seconds:.3g} s" if seconds >= 1 else f"{1000 * seconds:.3g} ms"
+    rate = count / seconds
+    return f"{rate / 1e6:.3g} M/s" if rate >= 1e6 else f"{rate:,.0f}/s"

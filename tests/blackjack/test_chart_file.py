@@ -1,0 +1,130 @@
+import contextlib
+import re
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.samples import CHARTS, oracle_chart, random_chart
+from upcard import InputError
+from upcard.blackjack import Chart, Code, read_chart, write_chart
+
+NATIVE = (CHARTS / "native.csv").read_text()
+THEIRS = (CHARTS / "thorp-no-split.csv").read_text()
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory):
+    path = tmp_path_factory.mktemp("charts") / "mine.csv"
+
+    def read(content):
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_chart(path)
+
+    return read
+
+
+def each_line(text, change):
+    return "\n".join(change(line) for line in text.splitlines())
+
+
+def ace_first(line):
+    label, *cells = line.split(",")
+    return ",".join([label, *cells[-1:], *cells[:-1]])
+
+
+RESAVINGS = {
+    "windows line ends": lambda text: text.replace("\n", "\r\n"),
+    "old mac line ends": lambda text: text.replace("\n", "\r"),
+    "utf-8 with a mark": lambda text: text.encode("utf-8-sig"),
+    "utf-16": lambda text: text.replace(",", "\t").encode("utf-16"),
+    "utf-16 without a mark": lambda text: text.encode("utf-16-be"),
+    "windows-1252": lambda text: ("Stratégie\n" + text).encode("cp1252"),
+    "semicolons": lambda text: "sep=;\n" + text.replace(",", ";"),
+    "spaces and lower case": lambda text: text.replace(",", " ,\xa0").lower(),
+    "quotes": lambda text: each_line(text, lambda line: '"' + line.replace(",", '","') + '"'),
+    "title and notes": lambda text: f"My chart, 2026\n\n{text}\nH,hit\nS,stand\n",
+    "empty columns around": lambda text: each_line(text, lambda line: f",{line},,"),
+    "a column of notes": lambda text: each_line(text, lambda line: f"{line},see the book"),
+    "ace first": lambda text: each_line(text, ace_first),
+    "10 and 11 for T and A": lambda text: text.replace(",T,A", ",10,11"),
+}
+
+
+@pytest.mark.parametrize(
+    ("source", "name"),
+    [
+        (CHARTS / "native.csv", "6D_S17_DAS"),
+        (CHARTS / "thorp-no-split.csv", "thorp_no_split"),
+        (CHARTS / "published-generation-70.csv", "published_generation_70"),
+        ("thorp", "thorp_no_split"),
+    ],
+)
+def test_each_sample_reads_as_the_oracles_chart(source, name):
+    assert read_chart(source) == oracle_chart(name)
+
+
+@pytest.mark.parametrize("how", RESAVINGS)
+def test_a_chart_saved_another_way_reads_the_same(read, how):
+    assert read(RESAVINGS[how](NATIVE)) == oracle_chart("6D_S17_DAS")
+    assert read(RESAVINGS[how](THEIRS)) == oracle_chart("thorp_no_split")
+
+
+def test_a_chart_is_written_in_the_native_layout_and_read_back(tmp_path):
+    assert str(oracle_chart("6D_S17_DAS")) == NATIVE
+    write_chart(random_chart(1), tmp_path / "new" / "chart.csv")
+    assert read_chart(tmp_path / "new" / "chart.csv") == random_chart(1)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        ("hard 9,H,Dh", "hard 9,H,X", 'line 7: hard 9 against 3 has the unknown code "X"'),
+        ("hard 9,H,Dh", "hard 9,H,", "line 7: hard 9 against 3 is empty"),
+        ("hard 9,H,Dh", "hard 9,H,P", 'line 7: hard 9 against 3 says "P", but only a pair'),
+        ("hard 9,H,Dh", "hard 9,H", "line 7: hard 9 against A is missing: the row is short"),
+        ("hard 9,H,Dh", "hard 9,H,H,Dh", "line 7: hard 9 has more codes"),
+        ("hard 9,", "hrad 9,", 'line 7: "hrad 9" is not a hand'),
+        ("soft 12,", "soft 2,", 'line 20: "soft 2" is not a hand'),
+        ("hard 9,", "hard 8,", "line 7: hard 8 is also on line 6"),
+        ("hard 9,H,Dh,Dh,Dh,Dh,H,H,H,H,H\n", "", "there is no row for hard 9"),
+        ("pair 8,P,P,P,P,P,P,P,P,P,P\n", "", "there is no row for pair 8"),
+        ("9,T,A", "9,T", "line 1: the header has no column for the upcard A"),
+        ("9,T,A", "9,T,J,A", "line 1: the header has more than one column for the upcard T"),
+        ("hand,2,3,4,5,6,7,8,9,T,A\n", "", "no row names the dealer's upcards"),
+        (NATIVE, " \n", "the file is empty"),
+        ("hard 9,H", "hard 9,\x1b[2J", 'unknown code "\\x1b[2J"'),
+    ],
+    ids=lambda text: repr(text[:20]),
+)
+def test_a_fault_is_named_with_its_place(read, old, new, complaint):
+    with pytest.raises(InputError, match=r"mine\.csv.*" + re.escape(complaint)):
+        read(NATIVE.replace(old, new))
+
+
+def test_what_is_not_a_text_file_is_refused(read, tmp_path):
+    with pytest.raises(InputError, match="not a text file"):
+        read(b"PK\x03\x04\x14\x00\x06\x00" + bytes(range(256)))
+    with pytest.raises(InputError, match="over the limit of 5 MB"):
+        read(NATIVE + " " * 5_000_000)
+    with pytest.raises(InputError, match="no such file"):
+        read_chart(tmp_path / "absent.csv")
+    with pytest.raises(InputError, match="it is a folder"):
+        read_chart(tmp_path)
+
+
+@given(st.integers(0, len(NATIVE)), st.integers(0, 30), st.text(max_size=8) | st.binary(max_size=8))
+def test_a_mangled_file_gives_a_chart_or_our_own_error(read, start, cut, patch):
+    data, patch = NATIVE.encode(), patch.encode() if isinstance(patch, str) else patch
+    with contextlib.suppress(InputError):
+        assert isinstance(read(data[:start] + patch + data[start + cut :]), Chart)
+
+
+@pytest.mark.parametrize(
+    "codes",
+    [np.zeros((27, 10)), np.full((28, 10), 8), np.full((28, 10), Code.P), [[0.5] * 10] * 28],
+)
+def test_a_chart_cannot_hold_what_a_kernel_could_not_play(codes):
+    with pytest.raises(InputError):
+        Chart(codes)

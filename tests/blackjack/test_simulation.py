@@ -1,0 +1,87 @@
+import statistics
+
+import numpy as np
+import pytest
+
+from tests.naive import blackjack as naive
+from tests.samples import VARIED_RULES, random_chart
+from upcard.blackjack import Chart, Code, Rules, read_chart, score, shared_deals
+from upcard.blackjack.fitness import own_deal_fitness, shared_deal_fitness
+from upcard.blackjack.policy import policy_of
+from upcard.blackjack.simulation import simulate
+from upcard.core.executors import Workers, thread_workers
+from upcard.core.streams import stream_key
+
+CHARTS = [
+    read_chart("thorp"),
+    Chart(np.full((28, 10), Code.H)),
+    Chart(np.full((28, 10), Code.Ds)),
+    *(random_chart(seed) for seed in range(4)),
+]
+
+
+def policies(rules):
+    return policy_of(np.stack([chart.codes for chart in CHARTS]), rules)
+
+
+def one_by_one(chart, rules, key, rounds):
+    return [naive.play_round(chart, rules, key, number) for number in range(rounds)]
+
+
+@pytest.mark.parametrize("rules", VARIED_RULES, ids=str)
+def test_the_simulator_plays_each_round_as_the_rule_book_does(rules):
+    chart, rounds = random_chart(7), 5000
+    payoffs = one_by_one(chart, rules, stream_key(3, "blackjack"), rounds)
+    played = simulate(chart, rules, rounds, seed=3)
+    assert played.mean == pytest.approx(statistics.fmean(payoffs), abs=1e-14)
+    assert played.sd == pytest.approx(statistics.stdev(payoffs), abs=1e-14)
+    assert played.win == sum(payoff > 0 for payoff in payoffs) / rounds
+    assert played.push == payoffs.count(0) / rounds
+    assert played.loss == sum(payoff < 0 for payoff in payoffs) / rounds
+
+
+@pytest.mark.parametrize("rules", VARIED_RULES, ids=str)
+@pytest.mark.parametrize("chart", [CHARTS[0], CHARTS[-1]], ids=["thorp", "random"])
+def test_the_simulator_agrees_with_the_exact_value_within_its_error(rules, chart):
+    result = score(chart, rules, rounds=20_000_000, seed=11)
+    assert result.simulated.stderr < 4e-4
+    assert abs(result.simulated.mean - result.ev) < 3.5 * result.simulated.stderr
+
+
+def test_the_standard_error_is_the_spread_over_seeds():
+    runs = [simulate(CHARTS[0], Rules(), 10_000, seed=seed, workers=1) for seed in range(1000)]
+    spread = statistics.stdev(run.mean for run in runs)
+    assert spread == pytest.approx(runs[0].stderr, rel=0.08)  # 3.5 errors of the spread itself.
+
+
+def test_workers_do_not_change_a_simulation():
+    results = {simulate(CHARTS[0], Rules(), 3_300_000, seed=5, workers=n) for n in (1, 2, 5)}
+    assert len(results) == 1
+
+
+@pytest.mark.parametrize("rules", VARIED_RULES, ids=str)
+def test_fitness_on_shared_deals_equals_playing_those_rounds_one_by_one(rules):
+    key, rounds = stream_key(1), 3000
+    expected = [statistics.fmean(one_by_one(chart, rules, key, rounds)) for chart in CHARTS]
+    fitness = shared_deal_fitness(rules, policies(rules), key, rounds, Workers())
+    assert fitness == pytest.approx(expected, abs=1e-14)
+
+
+@pytest.mark.parametrize("path_room", [1 << 16, 400])
+def test_fitness_on_500_000_shared_deals_equals_the_simulator(path_room, monkeypatch):
+    monkeypatch.setattr(shared_deals, "_PATH_ROOM", path_room)
+    rules, rounds = Rules(decks=1), 500_000
+    with thread_workers(2) as pool:
+        key = stream_key(9, "blackjack")
+        fitness = shared_deal_fitness(rules, policies(rules), key, rounds, pool)
+    assert fitness.tolist() == [simulate(chart, rules, rounds, seed=9).mean for chart in CHARTS]
+
+
+def test_on_own_deals_each_chart_plays_rounds_of_its_own():
+    rules, key = Rules(decks=1), stream_key(1)
+    expected = [
+        statistics.fmean(one_by_one(chart, rules, stream_key(int(key), place), 1000))
+        for place, chart in enumerate(CHARTS)
+    ]
+    fitness = own_deal_fitness(rules, policies(rules), key, 1000, Workers())
+    assert fitness == pytest.approx(expected, abs=1e-14)

@@ -1,0 +1,98 @@
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.samples import CHARTS
+from upcard.blackjack import EvolutionSettings, Rules
+
+QUICK = "--population 20 --generations 4"
+
+
+def test_score_gives_the_exact_value_and_repeats_the_rules(cli):
+    shutil.copy(CHARTS / "published-generation-70.csv", "mine.csv")
+    result = cli.json("blackjack score mine.csv --decks 1 --split-hands 1 --rounds 100000 --seed 1")
+    assert result["ev"] == pytest.approx(-0.008892586218, abs=1e-9)
+    assert result["rules"] == Rules(decks=1).model_dump()
+    played = result["simulated"]
+    assert abs(played["mean"] - result["ev"]) < 3.5 * played["stderr"]
+    assert played["stderr"] == pytest.approx(played["sd"] / 100_000**0.5)
+    assert played["win"] + played["push"] + played["loss"] == pytest.approx(1)
+
+
+def test_score_shows_people_the_value_and_the_costliest_mistake(cli):
+    text = cli("blackjack score thorp --rounds 1000").stdout
+    assert re.search(r"This chart +-1\.0009%", text)
+    assert re.search(r"soft 19 +6 +Dh +S +0\.00647", text)
+    assert "Simulated" in text
+
+
+def test_solve_saves_a_chart_that_scores_as_it_said(cli):
+    result = cli.json("blackjack solve --decks 8 --no-peek --out best.csv")
+    assert result["ev"] == pytest.approx(-0.010813046368, abs=1e-9)
+    assert cli.json("blackjack score best.csv --decks 8 --no-peek")["ev"] == result["chart_ev"]
+    assert "-1.0813%" in cli("blackjack solve --decks 8 --no-peek").stdout
+
+
+def test_the_flags_defaults_are_the_librarys(cli):
+    assert cli.json("blackjack solve")["rules"] == Rules().model_dump()
+    text = " ".join(cli("blackjack evolve --help").stdout.split())
+    default, original = EvolutionSettings(), EvolutionSettings.preset("original")
+    for name in EvolutionSettings.model_fields.keys() - {"shared_deals"}:
+        stated = re.search(rf"--{name.replace('_', '-')} .*?\[(.*?)\]", text)[1]
+        assert stated == f"default: {getattr(default, name)}; original: {getattr(original, name)}"
+
+
+def test_evolve_reports_its_chart_rounds_and_generations(cli):
+    result = cli.json(f"blackjack evolve --preset original {QUICK} --rounds 1000 --seed 3")
+    assert result["rounds"] == 20 * 4 * 1000
+    assert result["rules"] == Rules(decks=1).model_dump()
+    assert [each["worst"] < each["mean"] < each["best"] for each in result["generations"]] == [
+        1
+    ] * 4
+    assert Path(result["chart"]).parent.parent == Path("runs").absolute()
+    assert cli.json(f"resume '{result['run']}'") == result
+
+
+def test_evolve_ends_with_a_score_command_that_gives_its_value(cli):
+    rules = "--decks 2 --h17 --double 9-11 --blackjack-pays 1.234567 --no-peek"
+    folder = "'my [bold]run $HOME'"
+    text = cli(f"blackjack evolve {QUICK} {rules} --out {folder}").stdout
+    scored = cli.json(text.splitlines()[-1].strip().removeprefix("upcard"))
+    evolved = cli.json(f"resume {folder}")
+    assert (scored["ev"], scored["rules"]) == (evolved["ev"], evolved["rules"])
+    assert cli(f"resume {folder}").stdout == text
+
+
+def test_the_demo_beats_thorp_and_checks_itself(cli):
+    result = cli.json("demo")
+    assert result["evolve"]["ev"] > result["evolve"]["thorp_ev"]
+    played = result["score"]["simulated"]
+    assert abs(played["mean"] - result["evolve"]["ev"]) < 3.5 * played["stderr"]
+
+
+@pytest.mark.parametrize(
+    ("line", "complaint"),
+    [
+        ("blackjack score absent.csv", "absent.csv: there is no such file"),
+        ("blackjack score thorp --decks 0", "--decks must be a whole number from 1 to 100"),
+        ("blackjack score thorp --rounds 0", "--rounds must be a whole number from 2"),
+        ("blackjack score thorp --seed -1", "--seed must be"),
+        ("blackjack solve --split-hands 4", "--split-hands must be 1"),
+        ("blackjack solve --surrender", "--surrender is not supported"),
+        ("blackjack solve --blackjack-pays 3:0", "--blackjack-pays must be a ratio"),
+        ("blackjack solve --out .", "cannot be written"),
+        ("blackjack evolve --workers 0", "--workers must be"),
+        ("blackjack evolve --population 1", "--population must be"),
+        ("blackjack evolve --mutation 5", "--mutation must be less than or equal to 1"),
+        ("blackjack evolve --elitism nan", "--elitism must be"),
+        ("blackjack evolve --preset best", "--preset must be default or original"),
+        ("resume nowhere", "nowhere is not a run"),
+    ],
+)
+def test_bad_input_gets_one_line_and_leaves_nothing_behind(cli, line, complaint):
+    message = cli.error(f"{line} --json").splitlines()[-1]
+    assert message.startswith("error: ")
+    assert complaint in message
+    assert [path for path in Path().rglob("*") if path.name != "runs"] == []

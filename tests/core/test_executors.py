@@ -1,0 +1,41 @@
+import itertools
+import threading
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from upcard.core.executors import even_chunks, thread_workers
+
+
+def test_answers_come_in_order_though_the_first_chunk_ends_last():
+    second_done = threading.Event()
+
+    def task(chunk):
+        if chunk == 0:
+            assert second_done.wait(30)
+        second_done.set()
+        return chunk
+
+    with thread_workers(2) as pool:
+        assert list(pool.map(task, range(50))) == list(range(50))
+
+
+def test_only_a_few_chunks_are_taken_ahead():
+    chunks = itertools.count()
+    with thread_workers(2) as pool:
+        assert next(pool.map(str, chunks)) == "0"
+    assert next(chunks) <= 8
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_tasks_error_reaches_the_caller(workers):
+    with thread_workers(workers) as pool, pytest.raises(ZeroDivisionError):
+        list(pool.map(lambda chunk: 1 / chunk, [2, 1, 0, 3]))
+
+
+@given(st.integers(1, 2000), st.integers(1, 300))
+def test_chunks_cover_the_work_once_and_evenly(total, longest):
+    chunks = list(even_chunks(total, longest))
+    assert [number for chunk in chunks for number in chunk] == list(range(total))
+    assert max(map(len, chunks)) <= min(longest, min(map(len, chunks)) + 1)

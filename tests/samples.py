@@ -1,0 +1,45 @@
+"""Data and makers that many tests share."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+
+from upcard.blackjack import Chart, Code, Rules
+
+ROOT = Path(__file__).parent.parent
+DATA = ROOT / "tests" / "data"
+CHARTS = DATA / "charts"
+BLACKJACK = json.loads((DATA / "blackjack_oracle.json").read_text())
+
+VARIED_RULES = [
+    Rules(decks=1),
+    Rules(decks=1, h17=True, double="10-11", blackjack_pays="6:5", peek=False),
+    Rules(decks=2, double="9-11", blackjack_pays=0),
+    Rules(decks=8, h17=True, peek=False),
+]
+
+
+def oracle_rules(fields):
+    return Rules(
+        decks=fields["decks"],
+        h17=fields["hit_soft_17"],
+        double=fields["double_on"],
+        das=fields["double_after_split"],
+        split_hands=fields["max_split_hands"],
+        resplit_aces=fields["resplit_aces"],
+        surrender=fields["late_surrender"],
+        blackjack_pays=fields["blackjack_pays"],
+        peek=fields["dealer_peeks"],
+    )
+
+
+def oracle_chart(name):
+    tables = BLACKJACK["charts"][name]
+    rows = [row for kind in ("hard", "soft", "pairs") for row in tables.get(kind, {}).values()]
+    return Chart(np.array([[Code[code] for code in row] for row in rows]))
+
+
+def random_chart(seed):
+    """Every code that a total can hold, in every row, 21 too."""
+    return Chart(np.random.default_rng(seed).integers(Code.Rs + 1, size=(28, 10)))

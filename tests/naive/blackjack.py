@@ -49,8 +49,9 @@ def play_round(chart, rules, key, number):
         return shoe[place]
 
     player, dealer = [draw(), draw()], [draw(), draw()]
+    set_aside = [draw(), draw()]
     while dealer_hits(dealer, rules):
-        dealer.append(draw())
+        dealer.append(set_aside.pop(0) if set_aside else draw())
     if is_natural(player):
         return 0 if is_natural(dealer) else rules.blackjack_pays
     if is_natural(dealer) and rules.peek:

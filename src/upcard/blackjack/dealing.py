@@ -23,6 +23,7 @@ _TABLE = np.dtype(
         ("stream", np.uint64),
         ("peek", np.bool_),
         ("dealer_draws", np.uint8, TOTALS),
+        ("dealer_after", np.uint8, (TOTALS, CARDS)),  # A dealer who stands ignores the card.
         ("shoe_size", np.uint64),
         ("shoe", np.uint8, _MAX_CARDS),
         # The last round that took each card. Starting a round thus refills the shoe for free.
@@ -41,6 +42,9 @@ def new_table(rules: Rules, key: Key) -> NDArray[np.void]:
     table = tables[0]
     shoe = np.repeat(np.arange(CARDS), full_shoe(rules))
     table["key"], table["peek"], table["dealer_draws"] = key, rules.peek, dealer_draws(rules)
+    table["dealer_after"] = np.arange(TOTALS)[:, None]
+    drawing = np.flatnonzero(table["dealer_draws"])
+    table["dealer_after"][drawing] = AFTER_DRAW[drawing]
     table["shoe_size"], table["shoe"][: len(shoe)], table["taken_in"] = len(shoe), shoe, -1
     return tables
 
@@ -64,6 +68,9 @@ def deal(table: Table, number: int) -> tuple[int, int, int]:
     player = OPENING[draw(table), draw(table)]
     upcard = draw(table)
     dealer = OPENING[upcard, draw(table)]
+    # Two cards are set aside whether needed or not: it costs less than a mispredicted branch.
+    dealer = table.dealer_after[dealer, draw(table)]
+    dealer = table.dealer_after[dealer, draw(table)]
     while table.dealer_draws[dealer]:
-        dealer = AFTER_DRAW[dealer, draw(table)]
+        dealer = table.dealer_after[dealer, draw(table)]
     return player, upcard, dealer

@@ -22,7 +22,7 @@ from upcard.learn.genetic import Fitness, GeneticSettings, Population, breed, ra
 class EvolutionSettings(GeneticSettings):
     """How charts are bred and scored. Each field has the name of its command-line flag."""
 
-    generations: Annotated[int, between(1, 100_000)] = 250
+    generations: Annotated[int, between(1, 100_000)] = 300
     """How many are scored. The first is the random one."""
     fitness: Literal["exact", "simulated"] = "exact"
     rounds: Annotated[int, between(1, 10**10)] = 500_000

@@ -15,13 +15,16 @@ GenomeName = Literal["full", "original"]
 
 
 class ChartGenome:
-    """A gene for each cell that has a choice of codes; its allele is the place of one in them."""
+    """A gene for each cell that has a choice of codes; its allele is the code.
+
+    That works because every choice is the first few of H, S, Dh and Ds, which count from 0.
+    """
 
     def __init__(self, name: GenomeName, rules: Rules) -> None:
         self.choices = distinct_choices(rules) if name == "full" else _original_choices()
         counts = np.array([len(codes) for codes in self.choices], np.uint8)
         self._free_rows = np.flatnonzero(counts > 1)
-        self._codes = np.array([np.resize(codes, len(Code)) for codes in self.choices], np.uint8)
+        self._first_choices = np.array([[codes[0]] * CARDS for codes in self.choices], np.uint8)
         weights = np.ones(len(self._free_rows))
         if name == "original":  # Half of its mutations fall in each of its two tables.
             is_soft = self._free_rows >= soft(12)
@@ -30,9 +33,9 @@ class ChartGenome:
 
     def decode(self, population: Population) -> NDArray[np.uint8]:
         """Return the codes of each individual's chart, as [individual, row, upcard]."""
-        alleles = np.zeros((len(population), LIVE_TOTALS, CARDS), np.uint8)
-        alleles[:, self._free_rows] = population.reshape(len(population), -1, CARDS)
-        return self._codes[np.arange(LIVE_TOTALS)[:, None], alleles]
+        codes = np.tile(self._first_choices, (len(population), 1, 1))
+        codes[:, self._free_rows] = population.reshape(len(population), -1, CARDS)
+        return codes
 
 
 def _original_choices() -> Choices:

@@ -41,8 +41,6 @@ def inline(function: _Function) -> _Function:
 
 
 def _compile(function: _Function, *, forceinline: bool) -> _Function:
-    if config.DISABLE_JIT:  # type: ignore[attr-defined]
-        return function
     options: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True}
     dispatcher: Any = numba.njit(
         nogil=True, error_model="numpy", forceinline=forceinline, **options

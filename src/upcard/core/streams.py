@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from upcard.core.errors import whole_number
+from upcard.core.intrinsics import high_product
 from upcard.core.kernels import inline, kernel, u64
 
 Key = np.uint64
@@ -61,11 +62,9 @@ def next_bits(stream: int) -> tuple[int, int]:
 
 @inline
 def next_below(stream: int, bound: int) -> tuple[int, int]:
-    """Return a draw from 0 to `bound` - 1 (at most 2**32), and the advanced stream."""
+    """Return a draw from 0 to `bound` - 1, and the advanced stream."""
     bits, stream = next_bits(stream)
-    # The top half of a 128-bit product, so that the bias is only bound / 2**64.
-    carry = ((bits & u64(0xFFFFFFFF)) * u64(bound)) >> u64(32)
-    return ((bits >> u64(32)) * u64(bound) + carry) >> u64(32), stream
+    return high_product(bits, u64(bound)), stream  # Its bias is under bound / 2**64.
 
 
 @kernel

@@ -28,7 +28,7 @@ class GeneticSettings(Settings):
 
     population: Annotated[int, between(2, 100_000)] = 500
     """Individuals in each generation."""
-    tournament: Annotated[int, between(1, 100)] = 6
+    tournament: Annotated[int, between(1, 100)] = 3
     """A parent is the fittest of this many individuals, drawn with replacement."""
     elitism: _Share = 0.01
     """The share of the fittest that pass unchanged, rounded, and at least one unless it is 0."""
@@ -60,7 +60,8 @@ def breed(
 ) -> Population:
     """Return the next generation: the elite, then mutated crosses of tournament winners."""
     elite_count = max(round(settings.elitism * len(population)), settings.elitism > 0)
-    elite = population[np.argsort(-fitness, kind="stable")[:elite_count]]
+    # Of equals the youngest pass, so that harmless changes can build up to a way off a plateau.
+    elite = population[np.argsort(fitness, kind="stable")[::-1][:elite_count]]
     child_count = len(population) - elite_count
     parent_count = child_count + child_count % 2
     parents = select(fitness, parent_count, settings.tournament, stream_key(int(key), "select"))

@@ -23,10 +23,10 @@ def _evolution_flags(
     ] = "default",
     population: Annotated[int | None, _setting("N", "Charts in a generation.", 500, 1000)] = None,
     generations: Annotated[
-        int | None, _setting("N", "Generations, the random first one included.", 250, 70)
+        int | None, _setting("N", "Generations, the random first one included.", 300, 70)
     ] = None,
     tournament: Annotated[
-        int | None, _setting("N", "A parent is the fittest of this many.", 6, 2)
+        int | None, _setting("N", "A parent is the fittest of this many.", 3, 2)
     ] = None,
     elitism: Annotated[
         float | None, _setting("SHARE", "The fittest that pass unchanged.", 0.01, 0.01)

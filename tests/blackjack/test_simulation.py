@@ -67,7 +67,7 @@ def test_fitness_on_shared_deals_equals_playing_those_rounds_one_by_one(rules):
     assert fitness == pytest.approx(expected, abs=1e-14)
 
 
-@pytest.mark.parametrize("path_room", [1 << 16, 400])
+@pytest.mark.parametrize("path_room", [shared_deals._PATH_ROOM, 400])
 def test_fitness_on_500_000_shared_deals_equals_the_simulator(path_room, monkeypatch):
     monkeypatch.setattr(shared_deals, "_PATH_ROOM", path_room)
     rules, rounds = Rules(decks=1), 500_000

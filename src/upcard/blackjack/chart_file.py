@@ -8,6 +8,7 @@ import csv
 import io
 import os
 import re
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -78,7 +79,7 @@ def _lines(text: str) -> list[_Line]:
 
 
 def _tidy(cells: list[str]) -> list[str]:
-    cells = [" ".join(cell.split()) for cell in cells]
+    cells = [" ".join(unicodedata.normalize("NFKC", cell).split()) for cell in cells]
     while cells and not cells[-1]:
         cells.pop()
     return cells

@@ -19,19 +19,21 @@ Policy = NDArray[np.uint8]
 Choices = tuple[tuple[Code, ...], ...]
 """For each live total, the codes that its cells may hold."""
 
-_PLAIN = np.array([STAND if code in (Code.S, Code.Ds, Code.Rs) else HIT for code in Code], np.uint8)
-_DOUBLING = np.where(np.isin(list(Code), (Code.Dh, Code.Ds)), DOUBLE, _PLAIN).astype(np.uint8)
-
 
 def policy_of(codes: NDArray[np.uint8], rules: Rules) -> Policy:
     """Return the policy of a chart's codes, [..., row, upcard], or of a stack of charts.
 
     A pair that cannot be split is played by its total's row.
     """
-    by_upcard = np.swapaxes(codes[..., :LIVE_TOTALS, :], -1, -2)
-    later = _PLAIN.take(by_upcard)
-    first = np.where(may_double(rules), _DOUBLING.take(by_upcard), later)
-    return np.ascontiguousarray(np.stack([first, later], axis=-2))
+    cells = np.ascontiguousarray(np.swapaxes(codes[..., :LIVE_TOTALS, :], -1, -2))
+
+    def says(*wanted: Code) -> NDArray[np.bool_]:
+        found: NDArray[np.bool_] = np.any([cells == code.value for code in wanted], axis=0)
+        return found
+
+    stands, doubles = says(Code.S, Code.Ds, Code.Rs), says(Code.Dh, Code.Ds) & may_double(rules)
+    later = stands * np.uint8(STAND) | ~stands * np.uint8(HIT)
+    return np.stack([doubles * np.uint8(DOUBLE) | ~doubles * later, later], axis=-2)
 
 
 def distinct_choices(rules: Rules) -> Choices:

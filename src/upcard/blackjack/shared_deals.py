@@ -30,7 +30,7 @@ _PATH = np.dtype(
 )
 _OPENINGS = CARDS * LIVE_TOTALS
 _LONGEST_PATH = 21
-_PATH_ROOM = 1 << 16
+_PATH_ROOM = 1 << 15
 _MOST_ROUNDS_IN_A_TREE = 1 << 24  # A gain fits 32 bits.
 
 

@@ -45,6 +45,7 @@ RESAVINGS = {
     "spaces and lower case": lambda text: text.replace(",", " ,\xa0").lower(),
     "quotes": lambda text: each_line(text, lambda line: '"' + line.replace(",", '","') + '"'),
     "title and notes": lambda text: f"My chart, 2026\n\n{text}\nH,hit\nS,stand\n",
+    "a legend and a stray quote": lambda text: f'"Mine\n{text}\nLegend,H,S,Dh,Ds,P,Rh\n10\n',
     "empty columns around": lambda text: each_line(text, lambda line: f",{line},,"),
     "a column of notes": lambda text: each_line(text, lambda line: f"{line},see the book"),
     "ace first": lambda text: each_line(text, ace_first),
@@ -87,6 +88,9 @@ def test_a_chart_is_written_in_the_native_layout_and_read_back(tmp_path):
         ("hard 9,H,Dh", "hard 9,H,H,Dh", "line 7: hard 9 has more codes"),
         ("hard 9,", "hrad 9,", 'line 7: "hrad 9" is not a hand'),
         ("soft 12,", "soft 2,", 'line 20: "soft 2" is not a hand'),
+        ("soft 12" + ",H" * 10, "soft 12" + " S" * 10, 'line 20: "soft 12 S S'),
+        ("soft 12" + ",H" * 10, "sfot 12" + ",Db" * 10, 'line 20: "sfot 12" is not a hand'),
+        ("soft 12" + ",H" * 10, "soft 12", "line 20: soft 12 against 2 is missing"),
         ("hard 9,", "hard 8,", "line 7: hard 8 is also on line 6"),
         ("hard 9,H,Dh,Dh,Dh,Dh,H,H,H,H,H\n", "", "there is no row for hard 9"),
         ("pair 8,P,P,P,P,P,P,P,P,P,P\n", "", "there is no row for pair 8"),
@@ -128,3 +132,18 @@ def test_a_mangled_file_gives_a_chart_or_our_own_error(read, start, cut, patch):
 def test_a_chart_cannot_hold_what_a_kernel_could_not_play(codes):
     with pytest.raises(InputError):
         Chart(codes)
+
+
+def test_a_chart_replaces_only_a_chart_and_keeps_its_permissions(tmp_path):
+    path = tmp_path / "file"
+    path.write_text("My thesis")
+    with pytest.raises(InputError, match="is not a chart"):
+        write_chart(random_chart(1), path)
+    assert path.read_text() == "My thesis"
+    path.write_text(NATIVE)
+    path.chmod(0o600)
+    mode = path.stat().st_mode
+    with pytest.raises(InputError, match="chart must be of type Chart"):
+        write_chart("thorp", path)
+    write_chart(random_chart(1), path)
+    assert (read_chart(path), path.stat().st_mode) == (random_chart(1), mode)

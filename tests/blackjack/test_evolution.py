@@ -114,6 +114,21 @@ def test_a_stored_run_of_format_1_resumes_to_its_known_end(tmp_path):
 
 
 def test_asking_for_rounds_asks_for_simulation():
-    assert EvolutionSettings.preset("default", rounds=1000).fitness == "simulated"
+    assert EvolutionSettings(rounds=1000).fitness == "simulated"
+    assert EvolutionSettings(shared_deals=False).rounds == 500_000
+    assert EvolutionSettings.preset("original", fitness="exact").rounds is None
     with pytest.raises(upcard.InputError, match="fitness cannot be exact"):
-        EvolutionSettings.preset("default", rounds=1000, fitness="exact")
+        EvolutionSettings().replace(rounds=1000)
+
+
+def test_an_evolved_best_chart_reads_as_the_solvers():
+    assert evolve(seed=1).chart == solve(Rules(decks=1)).chart
+
+
+def test_a_finished_run_is_never_redone_but_gets_a_lost_chart_back(tmp_path):
+    evolution = evolve(settings=KINDS["exact"], out=tmp_path)
+    evolution.chart_path.unlink()
+    assert read_chart(upcard.resume(tmp_path).chart_path) == evolution.chart
+    (tmp_path / "checkpoint.safetensors").unlink()
+    with pytest.raises(upcard.InputError, match="is missing"):
+        upcard.resume(tmp_path)

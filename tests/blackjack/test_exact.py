@@ -72,6 +72,7 @@ def test_a_natural_stands_and_is_paid_unless_the_dealer_may_have_one():
     ("hand", "up", "complaint"),
     [
         ("T,X", "5", '"X" in "T,X" is not a card'),
+        ("11,5", 10, '"11" in "11,5" is not a card'),
         ("T", "5", "two cards or more"),
         ("T,T,5", "5", "not be bust"),
         ("2,2,2,2", "2", "too few cards"),
@@ -145,3 +146,19 @@ def test_a_code_that_plays_the_same_is_no_mistake():
     rules = Rules(double="10-11")
     chart = solve(rules).chart.with_cell("hard 9", "5", "Dh").with_cell("hard 16", "T", "Rh")
     assert score(chart, rules).mistakes == ()
+
+
+def test_a_mistake_that_only_another_one_leads_to_is_listed():
+    best = solve(Rules())
+    result = score(best.chart.with_cell("soft 12", 6, "H").with_cell("soft 13", 6, "Ds"))
+    assert [mistake.hand for mistake in result.mistakes] == ["soft 13", "soft 12"]
+    assert sum(mistake.cost for mistake in result.mistakes) == exactly(best.chart_ev - result.ev)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [lambda: solve(6), lambda: score("thorp", {"decks": 1}), lambda: random_chart(1)["hard 16"]],
+)
+def test_an_argument_of_the_wrong_kind_is_bad_input(call):
+    with pytest.raises(InputError):
+        call()

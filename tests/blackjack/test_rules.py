@@ -24,7 +24,7 @@ def test_a_payout_is_a_ratio_or_a_number(given, payout):
         ({"dekcs": 2}, "dekcs is not a setting"),
         *(
             ({"blackjack_pays": text}, "blackjack_pays must be a ratio")
-            for text in ("3:0", "-1", "nan", "inf", "lots", "", "3:2:1", "1e99")
+            for text in ("3:0", "-1", "nan", "inf", "lots", "", "3:2:1", "3:inf", "-3:-2", "1e99")
         ),
     ],
 )

@@ -41,7 +41,10 @@ def test_the_flags_defaults_are_the_librarys(cli):
     default, original = EvolutionSettings(), EvolutionSettings.preset("original")
     for name in EvolutionSettings.model_fields.keys() - {"shared_deals"}:
         stated = re.search(rf"--{name.replace('_', '-')} .*?\[(.*?)\]", text)[1]
-        assert stated == f"default: {getattr(default, name)}; original: {getattr(original, name)}"
+        assert (
+            stated
+            == f"default: {getattr(default, name) or 'exact'}; original: {getattr(original, name)}"
+        )
 
 
 def test_evolve_reports_its_chart_rounds_and_generations(cli):

@@ -25,6 +25,7 @@ class Code(enum.IntEnum):
     Rp = 7
 
 
+CODE_SPELLINGS = {code.name.lower(): code for code in Code} | {"d": Code.Dh}
 PAIR_CODES = (Code.P, Code.Rp)
 """The codes that only a pair's row can hold."""
 
@@ -57,14 +58,17 @@ class Chart:
         return ROW_NAMES[: len(self.codes)]
 
     def __getitem__(self, cell: tuple[str, str | int]) -> Code:
+        if not isinstance(cell, tuple) or len(cell) != 2:
+            raise InputError('name a cell by its row and its upcard, as in chart["hard 16", "T"].')
         return Code(self.codes[self._place(*cell)])
 
     def with_cell(self, hand: str, upcard: str | int, code: Code | str) -> "Chart":
         """Return a copy that differs in one cell."""
-        if isinstance(code, str) and code not in Code.__members__:
-            raise InputError(f"{quoted(code)} is not one of {', '.join(Code.__members__)}.")
+        name = code.name if isinstance(code, Code) else str(code)
+        if name.lower() not in CODE_SPELLINGS:
+            raise InputError(f"{quoted(name)} is not one of {', '.join(Code.__members__)}.")
         codes = self.codes.copy()
-        codes[self._place(hand, upcard)] = Code[code] if isinstance(code, str) else code
+        codes[self._place(hand, upcard)] = CODE_SPELLINGS[name.lower()]
         return Chart(codes)
 
     def _place(self, hand: str, upcard: str | int) -> tuple[int, int]:

@@ -5,7 +5,6 @@ label and codes. `docs/formats.md` describes what is accepted.
 """
 
 import csv
-import io
 import os
 import re
 import unicodedata
@@ -15,15 +14,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from upcard.blackjack.chart import PAIR_CODES, ROW_NAMES, Chart, Code
+from upcard.blackjack.chart import CODE_SPELLINGS, PAIR_CODES, ROW_NAMES, Chart, Code
 from upcard.blackjack.totals import CARD_NAMES, CARDS, LIVE_TOTALS, card_named
-from upcard.core.errors import InputError, quoted
-from upcard.core.files import PathLike, read_text, write_output
+from upcard.core.errors import InputError, quoted, require_type
+from upcard.core.files import PathLike, read_text, user_path, write_output
 
 MAX_BYTES = 5_000_000
 
 _SHIPPED = ("thorp",)
-_CODES = {code.name.lower(): code for code in Code} | {"d": Code.Dh}
 _CUSTOMARY = {"hard 21": Code.S, "soft 12": Code.H, "soft 21": Code.S}
 """Rows that BlackjackGA's layout leaves out."""
 
@@ -43,7 +41,7 @@ def read_chart(source: PathLike) -> Chart:
     """Return the chart in a file, or the shipped one named "thorp" if no file has that name."""
     if isinstance(source, str) and source.lower() in _SHIPPED and not os.path.isfile(source):
         return shipped_chart(source.lower())
-    text = read_text(Path(source), most_bytes=MAX_BYTES)
+    text = read_text(user_path(source), most_bytes=MAX_BYTES)
     try:
         return _assemble(_rows(_lines(text)))
     except InputError as error:
@@ -57,8 +55,15 @@ def shipped_chart(name: str) -> Chart:
 
 
 def write_chart(chart: Chart, path: PathLike) -> None:
-    """Save a chart as CSV, in upcard's own layout."""
-    write_output(Path(path), str(chart))
+    """Save a chart as CSV, in upcard's own layout. It replaces only a chart or an empty file."""
+    require_type("chart", chart, Chart)
+    path = user_path(path)
+    if os.path.isfile(path) and path.stat().st_size:
+        try:
+            read_chart(path)
+        except InputError:
+            raise InputError(f"{path} exists and is not a chart. Choose another name.") from None
+    write_output(path, str(chart))
 
 
 def _lines(text: str) -> list[_Line]:
@@ -66,9 +71,15 @@ def _lines(text: str) -> list[_Line]:
     if not text.strip():
         raise InputError("the file is empty.")
     for separator in ",;\t|":
-        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
         try:
-            lines = [_Line(reader.line_num, _tidy(cells)) for cells in reader]
+            # Line by line, so that a stray quote in a title cannot swallow the table.
+            lines = [
+                _Line(
+                    number,
+                    _tidy(next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])),
+                )
+                for number, line in enumerate(text.split("\n"), 1)
+            ]
         except csv.Error:
             continue
         if any(_is_header(line) for line in lines):
@@ -116,12 +127,18 @@ def _read_header(line: _Line) -> list[int]:
 
 
 def _holds_codes(line: _Line) -> bool:
-    return sum(cell.lower() in _CODES for cell in line.cells) >= CARDS // 2
+    """Return whether a line is mostly codes, however separated. A legend repeats none."""
+    words = re.findall(r"\w+", " ".join(line.cells).lower())
+    codes = [word for word in words if word in CODE_SPELLINGS]
+    return len(codes) >= max(CARDS // 2, len(words) / 2) and len(set(codes)) < len(codes)
 
 
 def _is_row(line: _Line, label_at: int) -> bool:
-    labelled = label_at < len(line.cells) and _row_named(line.cells[label_at]) is not None
-    return labelled or _holds_codes(line)
+    label, *cells = line.cells[label_at:] or [""]
+    if _row_named(label) is not None:
+        return bool(cells) or not label.isdigit()
+    fills_a_row = sum(cell.isalpha() and len(cell) <= 2 for cell in cells) >= CARDS
+    return fills_a_row or _holds_codes(line)
 
 
 def _row_named(label: str) -> str | None:
@@ -146,7 +163,7 @@ def _read_row(line: _Line, columns: list[int]) -> _Row:
             f"line {line.number}: {quoted(label)} is not a hand. Write hard 4 to hard 21, "
             "soft 12 to soft 21, or pair 2 to pair A."
         )
-    if any(cell.lower() in _CODES for cell in line.cells[max(columns) + 1 :]):
+    if any(cell.lower() in CODE_SPELLINGS for cell in line.cells[max(columns) + 1 :]):
         raise InputError(f"line {line.number}: {name} has more codes than the {CARDS} upcards.")
     codes = []
     for upcard, column in zip(CARD_NAMES, columns, strict=True):
@@ -161,7 +178,7 @@ def _read_row(line: _Line, columns: list[int]) -> _Row:
 
 def _read_code(cell: str, row: str, place: str) -> Code:
     allowed = [code for code in Code if row.startswith("pair") or code not in PAIR_CODES]
-    code = _CODES.get(cell.lower())
+    code = CODE_SPELLINGS.get(cell.lower())
     if code is not None and code in allowed:
         return code
     if code is not None:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import model_validator
 
 from upcard.blackjack.chart import Chart
 from upcard.blackjack.fitness import exact_fitness, own_deal_fitness, shared_deal_fitness
@@ -25,28 +26,31 @@ class EvolutionSettings(GeneticSettings):
     generations: Annotated[int, between(1, 100_000)] = 300
     """How many are scored. The first is the random one."""
     fitness: Literal["exact", "simulated"] = "exact"
-    rounds: Annotated[int, between(1, 10**10)] = 500_000
-    """What each chart plays in each generation, if fitness is simulated."""
-    shared_deals: bool = True
-    """A generation's charts all play the same rounds, if fitness is simulated."""
+    rounds: Annotated[int, between(1, 10**10)] | None = None
+    """What each chart plays in each generation: 500,000 unless given. It asks for simulation."""
+    shared_deals: bool | None = None
+    """A generation's charts all play the same rounds, unless False. It asks for simulation."""
     genome: GenomeName = "full"
     """`full` holds every chart. `original` never doubles A,A, and has no Ds."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _settle_fitness(cls, given: dict[str, Any]) -> dict[str, Any]:
+        asked = {name: given[name] for name in _SIMULATION if given.get(name) is not None}
+        fitness = given.get("fitness", "simulated" if asked else "exact")
+        if fitness == "exact" and asked:
+            raise SettingError("fitness", "cannot be exact when rounds or their deals are set.")
+        return given | {"fitness": fitness} | (_SIMULATION | asked if fitness != "exact" else {})
+
     @classmethod
     def preset(cls, name: str, **changes: Any) -> "EvolutionSettings":
-        """Return the preset "default" or "original", with `changes`.
-
-        Giving `rounds` or `shared_deals` asks for simulated fitness.
-        """
+        """Return the preset "default" or "original", with `changes`."""
         if name not in _PRESETS:
             raise SettingError("preset", f"must be {' or '.join(_PRESETS)}, not {quoted(name)}.")
-        if changes.keys() & {"rounds", "shared_deals"}:
-            if changes.get("fitness") == "exact":
-                raise SettingError("fitness", "cannot be exact when rounds or their deals are set.")
-            changes = {"fitness": "simulated"} | changes
         return cls(**(_PRESETS[name] | changes))
 
 
+_SIMULATION = {"rounds": 500_000, "shared_deals": True}
 _PRESETS: dict[str, dict[str, Any]] = {
     "default": {},
     # Raphael Cohen and Keren Tzidki's BlackjackGA, but for the shared deals.
@@ -59,7 +63,6 @@ _PRESETS: dict[str, dict[str, Any]] = {
         "mutation": 0.05,
         "mutated_genes": 1,
         "fitness": "simulated",
-        "rounds": 500_000,
         "genome": "original",
     },
 }
@@ -113,7 +116,7 @@ class Evolver:
 
     def _score(self, population: Population, number: int, workers: Workers) -> Fitness:
         policies = policy_of(self.genome.decode(population), self.rules)
-        if self.settings.fitness == "exact":
+        if self.settings.rounds is None:
             return exact_fitness(self.rules, policies, workers)
         play = shared_deal_fitness if self.settings.shared_deals else own_deal_fitness
         key = stream_key(self.seed, "deals", number)

@@ -4,15 +4,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from upcard.blackjack.chart import Chart
+import numpy as np
+
+from upcard.blackjack.chart import Chart, Code
 from upcard.blackjack.chart_file import shipped_chart
 from upcard.blackjack.evolution import EvolutionSettings, Evolver, Generation, State
 from upcard.blackjack.rules import RULES_VERSION, Rules
-from upcard.blackjack.scoring import Score, score
+from upcard.blackjack.scoring import Score, score, values_with_one_change
 from upcard.blackjack.solver import best_chart, chart_value
-from upcard.core.errors import InputError
+from upcard.core.errors import InputError, require_type
 from upcard.core.executors import thread_workers, worker_count
-from upcard.core.files import PathLike, write_whole
+from upcard.core.files import PathLike
 from upcard.core.progress import OnProgress, Progress, ignore_progress
 from upcard.core.runs import Manifest, Run, start_run, stored_settings
 from upcard.core.streams import choose_seed
@@ -21,7 +23,7 @@ KIND = "blackjack-evolve"
 
 _ONE_DECK = Rules(decks=1, split_hands=1)
 _DEFAULT_SETTINGS = EvolutionSettings()
-_CHART_FILE = "chart.csv"
+_CHART_FILE, _FITNESS_FILE = "chart.csv", "generations.csv"
 
 
 @dataclass(frozen=True)
@@ -51,8 +53,7 @@ class Evolution:
     @property
     def rounds(self) -> int:
         """Chart-rounds scored: none if fitness was exact."""
-        each = self.settings.rounds if self.settings.fitness == "simulated" else 0
-        return each * self.settings.population * len(self.generations)
+        return (self.settings.rounds or 0) * self.settings.population * len(self.generations)
 
     @property
     def chart_path(self) -> Path | None:
@@ -83,6 +84,8 @@ def evolve(
     progress: OnProgress = ignore_progress,
 ) -> Evolution:
     """Evolve a chart. With `out`, the work is a run in that folder, and can be resumed."""
+    require_type("rules", rules, Rules)
+    require_type("settings", settings, EvolutionSettings)
     evolver, workers = Evolver(rules, settings, choose_seed(seed)), worker_count(workers)
     if out is None:
         return _complete(evolver, None, workers, progress)
@@ -114,18 +117,22 @@ def _complete(evolver: Evolver, run: Run | None, workers: int, progress: OnProgr
     saved = run.begin() if run else None
     state = State(**saved) if saved else None
     total = evolver.settings.generations
-    with thread_workers(workers) as pool:
-        for state in evolver.generations(state, pool):  # noqa: B020
-            if run:
-                _record(run, evolver, state)
-            best, worst, mean = state.history[-1]
-            note = f"best {best:+.3%}  mean {mean:+.3%}  worst {worst:+.3%}"
-            progress(Progress(len(state.history), total, note))
+    try:
+        with thread_workers(workers) as pool:
+            for state in evolver.generations(state, pool):  # noqa: B020
+                if run:
+                    _record(run, evolver, state)
+                best, worst, mean = state.history[-1]
+                note = f"best {best:+.3%}  mean {mean:+.3%}  worst {worst:+.3%}"
+                progress(Progress(len(state.history), total, note))
+    finally:
+        if run and state:
+            run.write(_FITNESS_FILE, _fitness_csv(state))
     assert state is not None
 
     rules = evolver.rules
     evolution = Evolution(
-        score=score(evolver.fittest(state), rules),
+        score=score(_plainest(evolver.fittest(state), rules), rules),
         thorp_ev=chart_value(shipped_chart("thorp"), rules),
         genome_best_ev=chart_value(best_chart(rules, evolver.genome.choices), rules),
         generations=tuple(Generation(*row) for row in state.history.tolist()),
@@ -136,21 +143,29 @@ def _complete(evolver: Evolver, run: Run | None, workers: int, progress: OnProgr
     if run:
         # Paths are stored relative to the folder, which may move.
         result = evolution.to_json() | {"chart": _CHART_FILE, "run": "."}
-        run.finish(result, {_CHART_FILE: str(evolution.chart), "generations.csv": _csv(evolution)})
+        run.write(_CHART_FILE, str(evolution.chart))
+        run.finish(result)
     return evolution
+
+
+def _plainest(chart: Chart, rules: Rules) -> Chart:
+    """Write Dh for each Ds whose "else stand" never comes up, and so has drifted at random."""
+    rows, upcards = np.nonzero(chart.codes == Code.Ds)
+    idle = values_with_one_change(chart, rows, upcards, Code.Dh, rules) == chart_value(chart, rules)
+    codes = chart.codes.copy()
+    codes[rows[idle], upcards[idle]] = Code.Dh
+    return Chart(codes)
 
 
 def _record(run: Run, evolver: Evolver, state: State) -> None:
     number = len(state.history)
     digits = len(str(evolver.settings.generations))
-    path = run.folder / "charts" / f"generation-{number:0{digits}}.csv"
-    path.parent.mkdir(exist_ok=True)
-    write_whole(path, str(evolver.fittest(state)))
+    run.write(f"charts/generation-{number:0{digits}}.csv", str(evolver.fittest(state)))
     run.log({"generation": number, **Generation(*state.history[-1].tolist())._asdict()})
     run.commit(state._asdict())
 
 
-def _csv(evolution: Evolution) -> str:
+def _fitness_csv(state: State) -> str:
     rows = [["generation", *Generation._fields]]
-    rows += [[str(n), *map(repr, row)] for n, row in enumerate(evolution.generations, 1)]
+    rows += [[str(n), *map(repr, row)] for n, row in enumerate(state.history.tolist(), 1)]
     return "".join(",".join(row) + "\n" for row in rows)

@@ -1,5 +1,6 @@
 """The rules of a table."""
 
+import math
 from collections.abc import Iterator
 from fractions import Fraction
 from typing import Annotated, Any, Literal
@@ -56,10 +57,10 @@ class Rules(Settings):
     @classmethod
     def _read_payout(cls, given: Any) -> float:
         try:
-            wins, *stakes = (float(part) for part in str(given).replace("/", ":").split(":", 1))
-            payout = wins / stakes[0] if stakes else wins
-        except (ValueError, ZeroDivisionError):
-            payout = -1.0
+            wins, stake = map(float, [*str(given).replace("/", ":").split(":", 1), "1"][:2])
+        except ValueError:
+            wins = stake = math.nan
+        payout = wins / stake if 0 < stake < math.inf else math.nan
         if not 0 <= payout <= _MAX_PAYOUT:
             raise SettingError(
                 "blackjack_pays",

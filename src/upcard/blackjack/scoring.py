@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from upcard.blackjack.chart import Chart, Code
 from upcard.blackjack.chart_file import read_chart
@@ -14,6 +15,7 @@ from upcard.blackjack.rules import DEFAULT_RULES, Rules
 from upcard.blackjack.simulation import Simulation, simulate
 from upcard.blackjack.solver import best_chart, chart_value
 from upcard.blackjack.totals import CARD_NAMES, LIVE_TOTALS, TOTAL_NAMES
+from upcard.core.errors import require_type
 from upcard.core.executors import worker_count
 from upcard.core.files import PathLike
 from upcard.core.progress import OnProgress, ignore_progress
@@ -29,7 +31,10 @@ class Mistake:
     code: str
     best: str
     cost: float
-    """What the best chart would lose, per initial bet, by this one change."""
+    """What the best chart would lose, per initial bet, by this one change.
+
+    If the best chart never meets the case, it is what mending the cell would gain.
+    """
 
 
 @dataclass(frozen=True)
@@ -65,6 +70,7 @@ def score(
     progress: OnProgress = ignore_progress,
 ) -> Score:
     """Score a chart, a chart file or "thorp" exactly, and also by simulation if given `rounds`."""
+    require_type("rules", rules, Rules)
     seed, workers = choose_seed(seed), worker_count(workers)
     if not isinstance(chart, Chart):
         chart = read_chart(chart)
@@ -82,11 +88,23 @@ def score(
     )
 
 
+def values_with_one_change(
+    chart: Chart, rows: NDArray[np.intp], upcards: NDArray[np.intp], codes: ArrayLike, rules: Rules
+) -> NDArray[np.float64]:
+    """Return the chart's value with each of some cells changed in turn."""
+    if not len(rows):
+        return np.zeros(0)
+    trials = np.tile(chart.codes, (len(rows), 1, 1))
+    trials[np.arange(len(rows)), rows, upcards] = codes
+    return policy_values(rules, policy_of(trials, rules))
+
+
 def _mistakes(chart: Chart, best: Chart, rules: Rules) -> tuple[Mistake, ...]:
-    rows, upcards = np.nonzero(chart.codes[:LIVE_TOTALS] != best.codes)
-    trials = np.tile(best.codes, (len(rows) + 1, 1, 1))
-    trials[np.arange(len(rows)), rows, upcards] = chart.codes[rows, upcards]
-    values = policy_values(rules, policy_of(trials, rules))
+    rows, upcards = cells = np.nonzero(chart.codes[:LIVE_TOTALS] != best.codes)
+    spoiled = values_with_one_change(best, rows, upcards, chart.codes[cells], rules)
+    mended = values_with_one_change(chart, rows, upcards, best.codes[cells], rules)
+    losses = chart_value(best, rules) - spoiled
+    costs = np.where(losses > 0, losses, mended - chart_value(chart, rules))
     mistakes = [
         Mistake(
             hand=TOTAL_NAMES[row],
@@ -95,7 +113,7 @@ def _mistakes(chart: Chart, best: Chart, rules: Rules) -> tuple[Mistake, ...]:
             best=Code(best.codes[row, upcard]).name,
             cost=float(cost),
         )
-        for row, upcard, cost in zip(rows, upcards, values[-1] - values[:-1], strict=True)
+        for row, upcard, cost in zip(rows, upcards, costs, strict=True)
         if cost > 0  # Other codes can come to the same play, as Dh and H where doubling is barred.
     ]
     return tuple(sorted(mistakes, key=lambda mistake: -mistake.cost))

@@ -36,7 +36,7 @@ from upcard.blackjack.totals import (
     hard,
     soft,
 )
-from upcard.core.errors import InputError, quoted
+from upcard.core.errors import InputError, quoted, require_type
 from upcard.core.executors import thread_workers
 
 # Stiff totals first: the exact cards matter most there, so the bound tightens soonest.
@@ -76,6 +76,7 @@ class Solution:
 
 def solve(rules: Rules = DEFAULT_RULES, *, workers: int | None = None) -> Solution:
     """Return the value of best play, and the best chart with its value."""
+    require_type("rules", rules, Rules)
     with thread_workers(workers) as pool:
         analyses = list(pool.map(functools.partial(analyse_upcard, rules), range(CARDS)))
     choices = distinct_choices(rules)
@@ -102,12 +103,14 @@ def best_chart(rules: Rules, choices: Choices) -> Chart:
     return Chart(np.stack([_best_column(rules, up, choices) for up in range(CARDS)], axis=1))
 
 
-def hand_values(hand: str, up: str, rules: Rules = DEFAULT_RULES) -> dict[str, float]:
+def hand_values(hand: str, up: str | int, rules: Rules = DEFAULT_RULES) -> dict[str, float]:
     """Return the exact value of each legal action for a hand such as "T,6", with best play after.
 
     If the dealer peeks, the values are for when that has shown no natural.
     """
-    hands = all_hands()
+    require_type("hand", hand, str)
+    require_type("rules", rules, Rules)
+    hands, up = all_hands(), str(up)
     held, (upcard, *extra) = _read_cards(hand), _read_cards(up)
     counts = np.bincount(held, minlength=CARDS)
     found = np.flatnonzero((hands.cards == counts).all(axis=1))
@@ -137,7 +140,7 @@ def _read_cards(text: str) -> list[int]:
     cards = []
     for name in re.split(r"[\s,]+", text.strip()):
         card = card_named(name)
-        if card is None:
+        if card is None or name == "11":  # In a hand, that could be taken for a total.
             raise InputError(
                 f"{quoted(name)} in {quoted(text)} is not a card. Write 2 to 9, T or A."
             )

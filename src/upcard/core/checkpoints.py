@@ -36,7 +36,7 @@ def write_checkpoint(path: Path, checkpoint: Checkpoint, owner: str) -> None:
 
 def read_checkpoint(path: Path, owner: str) -> Checkpoint:
     """Load a checkpoint, refusing one that is damaged or that another `owner` wrote."""
-    damaged = InputError(f"{path} is damaged. Move it away to redo the run from its start.")
+    damaged = InputError(f"{path} is damaged. Without it, an unfinished run starts over.")
     try:
         with safetensors.safe_open(path, framework="numpy") as file:
             notes = file.metadata() or {}

@@ -59,3 +59,9 @@ def whole_number(setting: str, value: Any, least: int, most: int) -> int:
             setting, f"must be a whole number from {least:,} to {most:,}, not {value!r}."
         )
     return operator.index(value)
+
+
+def require_type(name: str, value: object, kind: type) -> None:
+    """Raise an error naming the argument if `value` is not a `kind`."""
+    if not isinstance(value, kind):
+        raise InputError(f"{name} must be of type {kind.__name__}, not {type(value).__name__}.")

@@ -1,9 +1,11 @@
 """Reading a user's text file however it was saved, and writing a file whole or not at all."""
 
 import codecs
+import contextlib
 import json
 import os
 import secrets
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,13 @@ _MARKED_ENCODINGS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+
+
+def user_path(path: PathLike) -> Path:
+    """Return a path that a user gave, with a leading ~ expanded."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"a path must be text or a Path, not {type(path).__name__}.")
+    return Path(os.path.expanduser(path))  # noqa: PTH111 - pathlib's raises for an unknown user.
 
 
 def read_text(path: Path, *, most_bytes: int) -> str:
@@ -56,13 +65,15 @@ def _decode(data: bytes) -> str | None:
 
 def write_whole(path: Path, data: bytes | str) -> None:
     """Write a file so that a crash leaves either all of the old one or all of the new."""
-    path = path.resolve()
+    path = Path(os.path.realpath(path))
     draft = path.with_name(f".{secrets.token_hex(4)}.tmp")
     try:
         with draft.open("xb") as file:
             file.write(data.encode() if isinstance(data, str) else data)
             file.flush()
             os.fsync(file.fileno())
+        with contextlib.suppress(FileNotFoundError):
+            shutil.copymode(path, draft)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

@@ -17,7 +17,7 @@ import filelock
 
 from upcard.core.checkpoints import Arrays, Checkpoint, read_checkpoint, write_checkpoint
 from upcard.core.errors import InputError, RunError, RunInterrupted, SettingError
-from upcard.core.files import PathLike, read_text, write_json, write_whole
+from upcard.core.files import PathLike, read_text, user_path, write_json, write_whole
 from upcard.core.settings import Settings
 from upcard.core.version import __version__
 
@@ -57,7 +57,10 @@ class Run:
         saved = (
             read_checkpoint(self._checkpoint, self._owner) if self._checkpoint.exists() else None
         )
-        if saved is None or self.manifest.status != "finished":
+        if self.manifest.status == "finished":
+            if saved is None:
+                raise InputError(f"{self._checkpoint} is missing. The result is in result.json.")
+        else:
             self._begun = True
             self._set_status("running")
             with self._log.open("ab") as log:
@@ -75,12 +78,17 @@ class Run:
         if time.monotonic() - self._saved_at >= CHECKPOINT_SECONDS:
             self._save()
 
-    def finish(self, result: dict[str, Any], files: dict[str, str]) -> None:
-        """Store the result and its other files and mark the run finished, unless it already was."""
+    def write(self, name: str, text: str) -> None:
+        """Write one of the run's own files. In a finished run, only if it has gone missing."""
+        path = self.folder / name
+        if self._begun or not path.exists():
+            path.parent.mkdir(exist_ok=True)
+            write_whole(path, text)
+
+    def finish(self, result: dict[str, Any]) -> None:
+        """Store the result and mark the run finished, unless it already was."""
         if self._begun:
             self._save()
-            for name, text in files.items():
-                write_whole(self.folder / name, text)
             write_json(self.folder / "result.json", result)
             self._set_status("finished")
             self._begun = False
@@ -125,7 +133,7 @@ def run_folder(chosen: Path | None, name: str) -> Iterator[Path]:
 @contextlib.contextmanager
 def start_run(folder: PathLike, manifest: Manifest) -> Iterator[Run]:
     """Open a new run in `folder`, which must be empty or not exist yet."""
-    folder = Path(folder)
+    folder = user_path(folder)
     _create_folder(folder)
     _require_empty(folder)
     with _locked(folder):
@@ -137,7 +145,7 @@ def start_run(folder: PathLike, manifest: Manifest) -> Iterator[Run]:
 @contextlib.contextmanager
 def reopen_run(folder: PathLike) -> Iterator[Run]:
     """Open the run in `folder`. A finished one is only read."""
-    folder = Path(folder)
+    folder = user_path(folder)
     finished = read_manifest(folder).status == "finished"
     with (
         contextlib.nullcontext() if finished else _locked(folder),

@@ -45,7 +45,7 @@ def _evolution_flags(
     ] = None,
     rounds: Annotated[
         int | None,
-        _setting("N", "Simulate this many for each chart and generation.", 500000, 500000),
+        _setting("N", "Simulate this many for each chart and generation.", "exact", 500000),
     ] = None,
     shared_deals: Annotated[
         bool | None,

@@ -40,7 +40,7 @@ def show_solution(solution: Solution) -> None:
 def show_score(score: Score) -> None:
     """Print a chart as it was read, its value and its mistakes."""
     show(f"Rules: {score.rules}", "")
-    _show_verdict(score)
+    _show_verdict(score, most_mistakes=_MISTAKES_SHOWN)
     if score.simulated:
         show("")
         show_simulation(score)
@@ -64,7 +64,7 @@ def show_evolution(evolution: Evolution) -> None:
     """Print how fitness rose, the chart that came of it, and how to score it again."""
     settings, rules = evolution.settings, evolution.score.rules
     fitness = "exact fitness"
-    if settings.fitness == "simulated":
+    if settings.rounds:
         deals = "shared" if settings.shared_deals else "own"
         fitness = f"fitness from {settings.rounds:,} rounds each, on {deals} deals"
     show(f"Rules: {rules}", f"{settings.population:,} charts, {fitness}, seed {evolution.seed}", "")
@@ -83,7 +83,9 @@ def show_evolution(evolution: Evolution) -> None:
         show("  " + command("blackjack", "score", evolution.chart_path, *rules.flags()))
 
 
-def _show_verdict(score: Score, *others: tuple[str, float]) -> None:
+def _show_verdict(
+    score: Score, *others: tuple[str, float], most_mistakes: int | None = None
+) -> None:
     mistakes = score.mistakes
     _show_chart(score.chart, marked={(mistake.hand, mistake.upcard) for mistake in mistakes})
     comparisons = [
@@ -96,10 +98,10 @@ def _show_verdict(score: Score, *others: tuple[str, float]) -> None:
         return
     rows = [
         (mistake.hand, mistake.upcard, mistake.code, mistake.best, f"{100 * mistake.cost:.5f}")
-        for mistake in mistakes[:_MISTAKES_SHOWN]
+        for mistake in mistakes[:most_mistakes]
     ]
     show(table(("Hand", "Upcard", "Plays", "Best", "Cost in points"), rows, text_columns=4))
-    if rest := mistakes[_MISTAKES_SHOWN:]:
+    if rest := mistakes[len(rows) :]:
         cost = 100 * sum(mistake.cost for mistake in rest)
         show(f"and {len(rest)} more, costing {cost:.5f} points in all. --json lists them.")
 

@@ -28,7 +28,8 @@ format: $(VENV)/.installed-dev
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 
-bench: $(VENV)/.installed-dev
+bench: $(VENV)/.installed
+	$(INSTALL) ".[bench]"
 	$(BIN)/python -m benchmarks $(ARGS)
 
 $(VENV)/pyvenv.cfg:

@@ -6,11 +6,15 @@ import shutil
 from collections.abc import Callable
 from importlib import metadata
 
-from benchmarks import blackjack, blackjack_study, startup
+from benchmarks import blackjack, blackjack_study, poker, startup
 from benchmarks.harness import PEERS, Bench, say
 from upcard.core.executors import worker_count
 
-SPEED: dict[str, Callable[[Bench], None]] = {"startup": startup.run, "blackjack": blackjack.run}
+SPEED: dict[str, Callable[[Bench], None]] = {
+    "startup": startup.run,
+    "blackjack": blackjack.run,
+    "poker": poker.run,
+}
 STUDIES: dict[str, Callable[[Bench], None]] = {"blackjack-study": blackjack_study.run}
 
 

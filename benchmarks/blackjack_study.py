@@ -19,6 +19,7 @@ PUBLISHED = {
     60: (-32267, -43943, -37113),
     70: (-30973, -44163, -35399),
 }
+_THEIR_ROUNDS = 500_000
 _THEIR_RULES = blackjack.Rules(decks=1, split_hands=1, blackjack_pays=0)
 
 
@@ -39,7 +40,7 @@ def run(bench: Bench) -> None:
     ours = _evolve(SEEDS[0], generations=71)
     heading("Breeding steps", "Their best", "worst", "mean", "Our best", "worst", "mean")
     for steps, theirs in PUBLISHED.items():
-        credits = (ev * ours.settings.rounds for ev in ours.generations[steps])
+        credits = (ev * _THEIR_ROUNDS for ev in ours.generations[steps])
         row(steps, *(f"{value:,.0f}" for value in (*theirs, *credits)))
 
     rounds = (5000, 50_000, 500_000)

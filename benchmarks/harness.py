@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-PEERS = {"hoppe": "hhoppe/blackjack"}
+PEERS = {"hoppe": "hhoppe/blackjack", "ompeval": "OMPEval", "mitpoker": "mitpoker-2024"}
 """Programs that are built elsewhere and passed by path."""
 
 

@@ -14,6 +14,9 @@ COMMANDS = (
     "blackjack score thorp --rounds 1000000",
     "blackjack evolve --seed 1",
     "blackjack evolve --preset original --seed 1",
+    "equity AhKh QQ",
+    "equity 15% 30% random",
+    "strength AdQc --board 3h4cJh",
     "demo",
 )
 

@@ -11,6 +11,7 @@ ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
 CHARTS = DATA / "charts"
 BLACKJACK = json.loads((DATA / "blackjack_oracle.json").read_text())
+POKER = json.loads((DATA / "poker_oracle.json").read_text())
 
 VARIED_RULES = [
     Rules(decks=1),

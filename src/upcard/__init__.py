@@ -7,12 +7,12 @@ from upcard.core.errors import InputError, RunError, UpcardError
 from upcard.core.version import __version__
 
 if TYPE_CHECKING:
-    from upcard import blackjack
+    from upcard import blackjack, poker
     from upcard.jobs import resume
 
-__all__ = ["InputError", "RunError", "UpcardError", "__version__", "blackjack", "resume"]
+__all__ = ["InputError", "RunError", "UpcardError", "__version__", "blackjack", "poker", "resume"]
 
-_GAMES = ("blackjack",)
+_GAMES = ("blackjack", "poker")
 _JOBS = ("resume",)
 
 

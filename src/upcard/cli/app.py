@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from upcard.cli import blackjack, demo, output, resume
+from upcard.cli import blackjack, demo, equity, hand_range, output, resume, strength
 from upcard.core.errors import InputError, RunInterrupted, SettingError, UpcardError
 from upcard.core.version import __version__
 
@@ -27,6 +27,11 @@ class _Commands(TyperGroup):
         except UpcardError as error:
             output.note(f"error: {error}")
             raise typer.Exit(_BAD_INPUT if isinstance(error, InputError) else _FAILED) from None
+        except BrokenPipeError:
+            raise  # Typer ends quietly when the reader has gone, as after `| head`.
+        except OSError as error:
+            output.note(f"error: {error}")
+            raise typer.Exit(_FAILED) from None
         except MemoryError:
             output.note("error: out of memory. Try smaller settings or fewer --workers.")
             raise typer.Exit(_FAILED) from None
@@ -66,6 +71,9 @@ def _upcard(
 
 app.command()(demo.demo)
 app.command()(resume.resume)
+app.command()(equity.equity)
+app.command()(strength.strength)
+app.command("range")(hand_range.hand_range)
 app.add_typer(blackjack.app, name="blackjack")
 
 

@@ -5,9 +5,11 @@ from typing import Annotated
 import typer
 
 from upcard.cli import output
+from upcard.cli.equity import show_equity
 from upcard.cli.options import Json, RunFolder, Workers
 
 _CHECK_ROUNDS = 50_000_000
+_RANGES = ("77+,ATs+,KQs,AQo+", "JJ-22,AJs-A2s,KQs-54s:0.5")
 
 
 def demo(
@@ -16,8 +18,8 @@ def demo(
     out: RunFolder = None,
     as_json: Json = False,
 ) -> None:
-    """Evolve a blackjack strategy, and say exactly how good it is."""
-    from upcard import blackjack
+    """Evolve and score a blackjack strategy, then weigh two ranges."""
+    from upcard import blackjack, poker
     from upcard.cli.blackjack import views
     from upcard.core.runs import run_folder
 
@@ -36,8 +38,18 @@ def demo(
             workers=workers,
             progress=progress,
         )
-    if as_json:
-        output.show_json({"evolve": evolution.to_json(), "score": check.to_json()})
-    else:
+    if not as_json:
         output.show("", "As a check, the simulator deals that chart real cards:")
         views.show_simulation(check)
+
+    equity = poker.equity(*_RANGES, exact=True, workers=workers)
+    if as_json:
+        parts = {
+            "evolve": evolution.to_json(),
+            "score": check.to_json(),
+            "equity": equity.to_json(),
+        }
+        output.show_json(parts)
+    else:
+        output.show("", "And in poker, a raiser's range against a caller's, over every board:")
+        show_equity(equity)

@@ -27,12 +27,15 @@ _log = logging.getLogger("upcard.compile")
 u64 = cast("Callable[[Any], int]", np.uint64)
 """Cast inside a kernel. An unsigned index skips the check for a negative one."""
 
+i64 = cast("Callable[[Any], int]", np.int64)
+"""Cast back. Numba makes a float of a signed and an unsigned word that meet in one variable."""
+
 _CODE_FLAGS = ("BOUNDSCHECK", "OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE", "DEBUGINFO_DEFAULT")
 
 
 def kernel(function: _Function) -> _Function:
     """Compile `function` on its first call, and keep the machine code for later processes."""
-    return _compile(function, forceinline=False)
+    return _compile(function)
 
 
 def inline(function: _Function) -> _Function:
@@ -40,10 +43,15 @@ def inline(function: _Function) -> _Function:
     return _compile(function, forceinline=True)
 
 
-def _compile(function: _Function, *, forceinline: bool) -> _Function:
+def instant(function: _Function) -> _Function:
+    """Like `kernel`, for one that is over before releasing the GIL would pay."""
+    return _compile(function, nogil=False)
+
+
+def _compile(function: _Function, *, forceinline: bool = False, nogil: bool = True) -> _Function:
     options: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True}
     dispatcher: Any = numba.njit(
-        nogil=True, error_model="numpy", forceinline=forceinline, **options
+        nogil=nogil, error_model="numpy", forceinline=forceinline, **options
     )(function)
     dispatcher._cache = _KernelCache(function)
     return cast("_Function", dispatcher)
@@ -90,7 +98,9 @@ class _KernelCache(caching.FunctionCache):
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
-            compiled = super().load_overload(sig, target_context)
+            # Numba's own method first loads the whole compiler, which takes a third of a second.
+            # Code that allocates nothing runs without it.
+            compiled = self._load_overload(sig, target_context)
         except Exception:  # Unpickling a damaged file can raise anything.
             compiled = None
             with contextlib.suppress(OSError):

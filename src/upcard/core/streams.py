@@ -67,9 +67,15 @@ def next_below(stream: int, bound: int) -> tuple[int, int]:
     return high_product(bits, u64(bound)), stream  # Its bias is under bound / 2**64.
 
 
+@inline
+def next_uniform(stream: int) -> tuple[float, int]:
+    """Return a draw from [0, 1), and the advanced stream."""
+    bits, stream = next_bits(stream)
+    return (bits >> u64(11)) * 2.0**-53, stream
+
+
 @kernel
 def _fill_uniform(key: Key, draws: NDArray[np.float64]) -> None:
     stream = open_stream(key, 0)
     for place in range(len(draws)):
-        bits, stream = next_bits(stream)
-        draws[place] = (bits >> u64(11)) * 2.0**-53
+        draws[place], stream = next_uniform(stream)

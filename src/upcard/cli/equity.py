@@ -1,0 +1,80 @@
+"""`upcard equity`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from upcard.cli import output
+from upcard.cli.options import Json, Seed, Workers
+from upcard.core.errors import SettingError, quoted
+
+if TYPE_CHECKING:
+    from upcard.poker import Equity
+
+_LONGEST_RANGE = 36
+
+
+def equity(
+    ranges: Annotated[
+        list[str],
+        Argument(metavar="RANGE...", help='2 to 9 hands or ranges, as AhKh or "QQ+,AKs:0.5".'),
+    ],
+    board: Annotated[str, Option(metavar="CARDS", help="Up to five, as 2h7hTc.")] = "",
+    dead: Annotated[str, Option(metavar="CARDS", help="Cards that are out of play.")] = "",
+    exact: Annotated[bool, Option("--exact", help="Enumerate, even if that is slow.")] = False,
+    trials: Annotated[int | None, Option(metavar="N", help="Sample this many deals.")] = None,
+    cards: Annotated[
+        str | None,
+        Option(metavar="3,2", help="Each player's hole cards. A 3 adds any third to a range."),
+    ] = None,
+    seed: Seed = None,
+    workers: Workers = None,
+    as_json: Json = False,
+) -> None:
+    """Give each poker hand's or range's share of the pot."""
+    from upcard import poker
+
+    with output.progress_bar("Dealing") as progress:
+        result = poker.equity(
+            *ranges,
+            board=board,
+            dead=dead,
+            exact=exact or None,
+            trials=trials,
+            cards=None if cards is None else _hand_sizes(cards),
+            seed=seed,
+            workers=workers,
+            progress=progress,
+        )
+    output.report(result, show_equity, as_json=as_json)
+
+
+def _hand_sizes(text: str) -> list[int]:
+    sizes = text.replace(",", " ").split()
+    if set(sizes) - {"2", "3"}:
+        raise SettingError("cards", f"must be a 2 or a 3 for each player, not {quoted(text)}.")
+    return list(map(int, sizes))
+
+
+def show_equity(result: "Equity") -> None:
+    """Print an equity result for people."""
+    from upcard.core.display.tables import table
+
+    rows = []
+    for player in result.players:
+        name = str(player.range)
+        if len(name) > _LONGEST_RANGE:
+            name = name[: _LONGEST_RANGE - 3] + "..."
+        if player.cards > player.range.hand_size:
+            name += " + a card"
+        share = f"{player.equity:.2%}" + ("" if result.exact else f" ± {player.stderr:.2%}")
+        rows.append((name, f"{player.combos:,}", share, f"{player.win:.2%}", f"{player.tie:.2%}"))
+    method = "Exact."
+    if not result.exact:
+        method = f"Sampled from {result.trials:,} deals, seed {result.seed}; ± is a standard error."
+    cards = (("Board", result.board), ("Dead", result.dead))
+    output.show(
+        table(("Range", "Combos", "Equity", "Win", "Tie"), rows, text_columns=1),
+        "",
+        "".join(f"{name} {text}. " for name, text in cards if text) + method,
+    )

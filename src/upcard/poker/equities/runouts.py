@@ -1,0 +1,173 @@
+"""Every way to complete the board, taking only one of those that differ by a harmless suit swap."""
+
+import itertools
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from upcard.core.executors import Workers, even_chunks
+from upcard.core.kernels import i64, inline, kernel, u64
+from upcard.core.progress import OnProgress, Progress
+from upcard.poker.combos import as_hand, mask_of, renumbered, with_suits
+from upcard.poker.equities.matchup import Matchup, Tally
+from upcard.poker.incremental import Hand, add_card, join, overlap, strength_of
+
+_SUITS = range(4)
+
+
+class Runouts(NamedTuple):
+    """Five-card boards."""
+
+    key: NDArray[np.uint64]
+    mask: NDArray[np.uint64]
+    stands_for: NDArray[np.uint8]
+    """How many boards each represents, itself included."""
+
+    def part(self, boards: range) -> "Runouts":
+        """Return some of them."""
+        part = slice(boards.start, boards.stop)
+        return Runouts(self.key[part], self.mask[part], self.stands_for[part])
+
+
+def sum_over_parts(
+    task: Callable[[Runouts], NDArray[np.float64]],
+    runouts: Runouts,
+    step: int,
+    workers: Workers,
+    progress: OnProgress,
+) -> NDArray[np.float64]:
+    """Return the sum of `task` over parts of at most `step` boards."""
+    chunks = list(even_chunks(len(runouts.key), step))
+    total = np.zeros(())
+    for chunk, part in zip(chunks, workers.map(task, map(runouts.part, chunks)), strict=True):
+        total = total + part
+        progress(Progress(chunk.stop, len(runouts.key)))
+    return total
+
+
+@kernel
+def evaluate_on(
+    runouts: Runouts,
+    start: int,
+    keys: NDArray[np.uint64],
+    masks: NDArray[np.uint64],
+    clash: int,
+    strengths: NDArray[np.int16],
+) -> None:
+    """Fill `strengths[hand, board]` from board `start` on, with `clash` where they share a card."""
+    board_keys, board_masks = runouts.key[start:], runouts.mask[start:]
+    for hand in range(len(keys)):
+        hole, row = (keys[hand], masks[hand]), strengths[hand]
+        for lane in range(u64(min(len(row), len(board_keys)))):
+            board = board_keys[lane], board_masks[lane]
+            row[lane] = i64(clash) if overlap(hole, board) else i64(strength_of(join(hole, board)))
+
+
+class Symmetry:
+    """Which suits can be swapped without changing the board, the dead cards or any range."""
+
+    def __init__(self, matchup: Matchup) -> None:
+        self._matchup = matchup
+        self._family = list(_SUITS)
+        for first, second in itertools.combinations(_SUITS, 2):
+            if self._family[first] == first and self._family[second] == second:
+                swap = tuple({first: second, second: first}.get(suit, suit) for suit in _SUITS)
+                if self._changes_nothing(swap):
+                    self._family[second] = first
+        self._renamings = [
+            suits
+            for suits in itertools.permutations(_SUITS)
+            if [self._family[suit] for suit in suits] == self._family
+        ]
+
+    def _changes_nothing(self, suits: tuple[int, ...]) -> bool:
+        matchup = self._matchup
+        for cards in (matchup.board, matchup.deck):
+            if mask_of(with_suits(cards, suits)) != mask_of(cards):
+                return False
+        weights = ((player.size, player.spread(player.weight)) for player in matchup.players)
+        return all((each[renumbered(size, suits)] == each).all() for size, each in weights)
+
+    def runout_count(self) -> float:
+        """Return about how many boards `runouts` gives. Symmetry saves less on fewer cards."""
+        every = math.comb(len(self._matchup.deck), self._matchup.to_come)
+        return max(1, every / len(self._renamings) ** (0.93 * self._matchup.to_come / 5))
+
+    def runouts(self) -> Runouts:
+        """Return one board of each family."""
+        matchup = self._matchup
+        room = math.comb(len(matchup.deck), matchup.to_come)
+        found = Runouts(
+            np.empty(room, np.uint64), np.empty(room, np.uint64), np.empty(room, np.uint8)
+        )
+        alike_before = [
+            [other for other in range(suit) if self._family[other] == self._family[suit]]
+            for suit in _SUITS
+        ]
+        order = np.array([(alike[-1] if alike else -1, len(alike) + 1) for alike in alike_before])
+        board = as_hand(matchup.board)
+        count = _list_runouts(board, matchup.deck, np.arange(matchup.to_come), order, found)
+        return found.part(range(count))
+
+    def even_out(self, tally: Tally) -> Tally:
+        """Share each holding's results with those that its boards also stood for."""
+        parts = []
+        for player, rows in zip(self._matchup.players, self._matchup.by_player(tally), strict=True):
+            full = player.spread(rows)
+            images = [renumbered(player.size, suits)[player.combo] for suits in self._renamings]
+            parts.append(full[np.array(images)].mean(axis=0))
+        return np.concatenate(parts)
+
+
+@inline
+def _family_size(mask: int, order: NDArray[np.intp]) -> int:
+    """Return how many boards this one stands for: none unless like suits hold ever less.
+
+    `order` gives each suit the like suit before it, or -1, and its place among them from 1.
+    """
+    arrangements, repeats = 1, 1
+    for suit in range(1, 4):
+        before = order[suit, 0]
+        if before < 0:
+            continue
+        ranks = mask >> u64(16 * suit) & u64(0xFFFF)
+        if ranks > mask >> u64(16 * before) & u64(0xFFFF):
+            return 0
+        equals = 1
+        while before >= 0 and ranks == mask >> u64(16 * before) & u64(0xFFFF):
+            equals, before = equals + 1, order[before, 0]
+        arrangements, repeats = arrangements * order[suit, 1], repeats * equals
+    return arrangements if repeats == 1 else arrangements // repeats
+
+
+@kernel
+def _list_runouts(
+    board: Hand,
+    deck: NDArray[np.intp],
+    places: NDArray[np.intp],
+    order: NDArray[np.intp],
+    found: Runouts,
+) -> int:
+    """Step `places` through every choice of cards from the deck. Return how many were kept."""
+    count = 0
+    while True:
+        hand = board
+        for place in places:
+            hand = add_card(hand, deck[u64(place)])
+        stands_for = _family_size(hand[1], order)
+        if stands_for:
+            found.key[count], found.mask[count] = hand
+            found.stands_for[count] = stands_for
+            count += 1
+
+        moving = len(places) - 1
+        while moving >= 0 and places[moving] == len(deck) - len(places) + moving:
+            moving -= 1
+        if moving < 0:
+            return count
+        places[moving] += 1
+        for later in range(moving + 1, len(places)):
+            places[later] = places[later - 1] + 1

@@ -1,0 +1,187 @@
+import re
+import statistics
+
+import pytest
+
+from tests.naive import poker as naive
+from tests.samples import POKER
+from upcard import InputError
+from upcard.core.cards import CARD_NAMES
+from upcard.poker import Range, equity, format_cards, parse_cards
+from upcard.poker.equities import calculation, sampling
+
+CASES = POKER["equity"]["cases"]
+LOW_CARDS = "".join(CARD_NAMES[:24])  # Deuces to sevens: dead, they leave few enough boards.
+SMALL = [
+    (["AK:0.5,QQ,AhQh:0.1", "AA:0.2,KQs,AsKd"], "Kh9h2c7d", ""),
+    (["JJ,AKs:0.3", "AQs,KK:0.6"], "", LOW_CARDS + "8c8d8h8s9c9d9h9sTcTdThTsQcQdKcKd"),
+    (["AKs,QQ", "AQs:0.5,JJ"], "ThTs8c", LOW_CARDS),
+    (["AhKhQd,AsAd8c:0.5,QhQdJc", "AK,QQ:0.3"], "Jh9h8dTc", LOW_CARDS),
+    (["AhKhQd,AsAd8c:0.5,9s9dAh", "AhKhQd,AsAdKc:0.2,AhKhJs,9s9c8s"], "Jh9hTs", LOW_CARDS),
+    (["AKs:0.5,QQ", "AA,AKs:0.3", "KK,AhQh"], "JdTc9s9h", LOW_CARDS),
+    (["AKs,AQs:0.4", "AKs,KQs", "AsKs,AhKh,8c8d", "KdQdJd,KcQcJc"], "Th9d9c8s", LOW_CARDS),
+    (["AK,55:0.5", "AQ,44", "KQs"], "2c2d2h2sKd", ""),
+]
+
+
+def ask(case, **options):
+    return equity(*case["ranges"], board=case["board"], dead=case["dead"], **options)
+
+
+def by_brute_force(ranges, board, dead):
+    spelled = [{parse_cards(hand): w for hand, w in Range(text).items()} for text in ranges]
+    return naive.equity(spelled, parse_cards(board), parse_cards(dead))
+
+
+def name(case):
+    return " v ".join(text[:10] for text in case["ranges"]) + case["board"]
+
+
+@pytest.mark.parametrize("case", CASES, ids=name)
+def test_exact_equities_equal_ompevals(case):
+    result = ask(case, exact=True)
+    assert result.exact
+    assert [player.equity for player in result.players] == pytest.approx(case["equity"], abs=1e-9)
+    assert [player.combos for player in result.players] == case["combos"]
+    assert {player.stderr for player in result.players} == {0}
+
+
+@pytest.mark.parametrize("case", CASES, ids=name)
+def test_sampled_equities_are_within_their_error_of_ompevals(case):
+    result = ask(case, trials=2_000_000, seed=1)
+    assert (result.exact, result.trials) == (False, 2_000_000)
+    for player, expected in zip(result.players, case["equity"], strict=True):
+        assert abs(player.equity - expected) < 4 * player.stderr < 0.0015
+
+
+@pytest.mark.parametrize("case", SMALL, ids=lambda case: " v ".join(case[0]))
+def test_every_exact_engine_equals_brute_force(case, monkeypatch):
+    ranges, board, dead = case
+    expected, engines = by_brute_force(*case), dict(calculation.EXACT_ENGINES)
+    able = ["sweep", "compare_pairs"] if len(ranges) == 2 else ["enumerate_deals"]
+    for engine in (engine for engine in engines if engine.__name__ in able):
+        able.remove(engine.__name__)
+        monkeypatch.setattr(calculation, "EXACT_ENGINES", {engine: engines[engine]})
+        result = equity(*ranges, board=board, dead=dead, exact=True)
+        for player, truth in zip(result.players, expected, strict=True):
+            for figure in ("equity", "win", "tie"):
+                assert getattr(player, figure) == pytest.approx(truth[figure], abs=1e-12)
+            by_combo = {format_cards(hand): value for hand, value in truth["by_combo"].items()}
+            assert player.by_combo == pytest.approx(by_combo, abs=1e-12)
+    assert not able
+
+
+@pytest.mark.parametrize("case", [CASES[4], CASES[5], CASES[6]], ids=name)
+def test_the_sweep_too_equals_ompeval_on_wide_ranges(case, monkeypatch):
+    monkeypatch.setattr(
+        calculation, "EXACT_ENGINES", {calculation.sweep: calculation.sweep_seconds}
+    )
+    assert ask(case, exact=True).players[0].equity == pytest.approx(case["equity"][0], abs=1e-9)
+
+
+@pytest.fixture(params=["dropping clashes", "weighing trials"])
+def any_sampler(request, monkeypatch):
+    if request.param == "weighing trials":
+        monkeypatch.setattr(sampling, "_FEWEST_SURVIVORS", 10**9)
+
+
+@pytest.mark.usefixtures("any_sampler")
+@pytest.mark.parametrize("case", SMALL, ids=lambda case: " v ".join(case[0]))
+def test_overlapping_weighted_ranges_are_sampled_without_bias(case):
+    ranges, board, dead = case
+    exact = equity(*ranges, board=board, dead=dead, exact=True)
+    sampled = equity(*ranges, board=board, dead=dead, trials=1_000_000, seed=2)
+    for player, truth in zip(sampled.players, exact.players, strict=True):
+        assert abs(player.equity - truth.equity) <= 4 * player.stderr < 0.003
+        assert (player.win, player.tie) == pytest.approx((truth.win, truth.tie), abs=0.003)
+        assert player.by_combo == pytest.approx(truth.by_combo, abs=0.03)
+
+
+@pytest.mark.usefixtures("any_sampler")
+@pytest.mark.parametrize("ranges", [("AK,QQ:0.2", "AA,KQs"), ("AK,QQ:0.2", "AA,KQs", "A2s+")])
+def test_the_standard_error_is_the_spread_over_seeds(ranges):
+    runs = [equity(*ranges, trials=2000, seed=seed, workers=1).players[0] for seed in range(300)]
+    spread = statistics.stdev(run.equity for run in runs)
+    assert spread == pytest.approx(statistics.fmean(run.stderr for run in runs), rel=0.14)
+
+
+def test_a_third_card_is_any_card_that_is_left():
+    board, weights = "Jh9h2c5d", {"AhKh": 1, "AhQs": 0.25, "KhQs": 0.5}
+    triples = {}
+    for hand, weight in weights.items():
+        for card in set(range(52)) - set(parse_cards(hand)):
+            triple = tuple(sorted((*parse_cards(hand), card)))
+            triples[triple] = triples.get(triple, 0) + weight
+    (truth, _) = naive.equity([triples, {parse_cards("JsJd"): 1}], parse_cards(board), ())
+    text = ",".join(f"{hand}:{weight}" for hand, weight in weights.items())
+    player = equity(text, "JsJd", board=board, cards=(3, 2)).players[0]
+    assert (player.equity, player.combos) == (
+        pytest.approx(truth["equity"], abs=1e-12),
+        len(triples),
+    )
+
+
+def test_wide_three_card_ranges_agree_between_sweep_and_sample():
+    question = {"board": "Td9d6hQc", "cards": (3, 3)}
+    exact = equity("15%", "random", exact=True, **question).players[0]
+    sampled = equity("15%", "random", exact=False, seed=3, **question).players[0]
+    assert abs(sampled.equity - exact.equity) < 4 * sampled.stderr
+
+
+@pytest.mark.parametrize("ranges", [["random"] * 9, ["JJ+"] * 8, ["15%"] * 9, ["A2+"] * 4])
+def test_like_players_share_alike_however_hard_they_are_to_deal(ranges):
+    for player in equity(*ranges, trials=100_000, seed=4).players:
+        assert abs(player.equity - 1 / len(ranges)) < 4 * player.stderr < 0.012
+
+
+def test_it_is_exact_when_that_is_quick_and_sampled_otherwise():
+    assert equity("AhKh", "QQ").exact
+    assert equity("random", "random", board="2c7d9h").exact
+    assert not equity("15%", "30%", "random").exact
+
+
+@pytest.mark.parametrize(
+    ("ranges", "options"),
+    [(("15%,AA:0.3", "30%"), {"exact": True}), (("15%", "AK:0.3,QQ", "random"), {"seed": 5})],
+)
+def test_workers_do_not_change_the_result(ranges, options):
+    assert equity(*ranges, workers=1, **options) == equity(*ranges, workers=3, **options)
+
+
+def test_tiny_weights_are_as_good_as_any():
+    tiny = equity("AA:1e-200", "KK:1e-200", "QQ:1e-200", board="2c7d9h").players[0].equity
+    assert tiny == equity("AA", "KK", "QQ", board="2c7d9h").players[0].equity
+
+
+@pytest.mark.parametrize("method", [{}, {"exact": True}, {"trials": 1000}], ids=str)
+@pytest.mark.parametrize(
+    ("ranges", "options", "complaint"),
+    [
+        (["AA"], {}, "2 to 9 hands or ranges, not 1"),
+        (["random"] * 10, {}, "not 10"),
+        (["AhKh", "AhQd"], {}, "Ah is held by player 1"),
+        (["AhKh", "QQ"], {"board": "Ah7c2d"}, "Ah is on the board"),
+        (["AhKh", "QQ"], {"dead": "Kh"}, "Kh is dead"),
+        (["AA", "KK"], {"board": "2c2c3d"}, "has 2c twice"),
+        (["AA", "KK"], {"board": "2c3d4h", "dead": "3d"}, "3d is both on the board and dead"),
+        (["AA", "KK"], {"board": "2c3c4c5c6c7c"}, "more than 5 cards"),
+        (["KK", "AA"], {"board": "AhAdAc"}, 'player 2\'s range "AA" has no hand left'),
+        (["AA", "AA"], {"dead": "As"}, "cannot be dealt together"),
+        (["AA"] * 3, {}, "cannot be dealt together"),
+        (["A2+"] * 5, {}, "cannot be dealt together"),
+        (["JJ+"] * 9, {}, "cannot be dealt together"),
+        (["AA", "KK"], {"dead": "".join(CARD_NAMES[:44])}, "the deck is 1 short"),
+        (["AhKhQh", "KK"], {"cards": (2, 2)}, "has three-card hands"),
+        (["AA", "KK"], {"cards": (3,)}, "for each of the 2 players"),
+    ],
+)
+def test_an_impossible_question_gets_a_clear_error(ranges, options, complaint, method):
+    with pytest.raises(InputError, match=re.escape(complaint)):
+        equity(*ranges, **options, **method)
+
+
+def test_an_enumeration_that_would_never_end_is_refused():
+    with pytest.raises(InputError, match=r"exact would take about .* (days|hours)"):
+        equity("random", "random", "random", exact=True)
+    with pytest.raises(InputError, match="trials cannot be set"):
+        equity("AA", "KK", exact=True, trials=10)

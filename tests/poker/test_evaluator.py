@@ -1,0 +1,182 @@
+import itertools
+import math
+
+import eval7
+import numba
+import numpy as np
+import pytest
+
+from tests.naive import poker as naive
+from tests.samples import POKER
+from upcard import InputError
+from upcard.core.cards import CARD_NAMES
+from upcard.poker import category, describe, evaluate, format_cards, parse_cards
+from upcard.poker.incremental import EMPTY_HAND, add_card, hand_of, join, strength_of
+
+SIZES = [5, 6, 7, 8]
+
+
+def random_hands(count, size, deck=52):
+    decks = np.tile(np.arange(52 - deck, 52, dtype=np.uint8), (count, 1))
+    return np.random.default_rng(size).permuted(decks, axis=1)[:, :size].copy()
+
+
+def same_order(first, second):
+    """Whether two scorings rank every two hands alike, ties included."""
+    pairs = sorted(set(zip(first, second, strict=True)))
+    return all(a < c and b < d for (a, b), (c, d) in itertools.pairwise(pairs))
+
+
+def check_census(size, seen):
+    expected = POKER["categories"]["hands"][str(size)]
+    strengths = np.flatnonzero(seen)
+    assert np.bincount(category(strengths), seen[strengths]).tolist() == expected["counts"]
+    assert len(strengths) == expected["distinct"]
+    assert seen[7462] == expected["royal_flushes"]
+
+
+@numba.njit
+def add_three_higher(hands, seen):
+    for cards in hands:
+        hand = hand_of(cards)
+        for a in range(cards[-1] + 1, 52):
+            with_a = add_card(hand, a)
+            for b in range(a + 1, 52):
+                with_b = add_card(with_a, b)
+                for c in range(b + 1, 52):
+                    seen[strength_of(join(with_b, add_card(EMPTY_HAND, c)))] += 1
+
+
+def every_choice(count, deck=52):
+    flat = itertools.chain.from_iterable(itertools.combinations(range(deck), count))
+    return np.fromiter(flat, np.uint8).reshape(-1, count)
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_a_users_numba_code_counts_every_hand_as_the_oracle_does(size):
+    seen = np.zeros(7463, np.int64)
+    add_three_higher(every_choice(size - 3, deck=49), seen)
+    check_census(size, seen)
+
+
+@pytest.mark.parametrize("size", [5, 6, 7, pytest.param(8, marks=pytest.mark.slow)])
+def test_batches_count_every_hand_as_the_oracle_does(size):
+    tops, seen = every_choice(5), np.zeros(7463, np.int64)
+    for bottom in itertools.combinations(range(47), size - 5):
+        count = math.comb(51 - max(bottom, default=-1), 5)
+        hands = np.empty((count, size), np.uint8)
+        hands[:, :5], hands[:, 5:] = tops[-count:], bottom
+        seen += np.bincount(evaluate(hands), minlength=7463)
+    check_census(size, seen)
+
+
+@pytest.mark.parametrize("size", [5, 6, 7])
+def test_the_order_of_random_hands_is_eval7s(size):
+    hands, cards = random_hands(100_000, size), [eval7.Card(name) for name in CARD_NAMES]
+    theirs = [eval7.evaluate([cards[card] for card in hand]) for hand in hands.tolist()]
+    assert same_order(evaluate(hands).tolist(), theirs)
+
+
+@pytest.mark.parametrize("deck", [52, 20], ids=["whole deck", "tens to aces"])
+def test_eight_cards_are_worth_their_best_five(deck):
+    hands = random_hands(20_000, 8, deck)
+    fives = hands[:, every_choice(5, deck=8)]
+    assert (evaluate(hands) == evaluate(fives.reshape(-1, 5)).reshape(-1, 56).max(axis=1)).all()
+    values = [naive.value(hand) for hand in hands[:1000].tolist()]
+    assert same_order(evaluate(hands[:1000]).tolist(), values)
+
+
+@pytest.mark.parametrize("size", SIZES)
+@pytest.mark.parametrize("count", [0, 1, 255, 256, 257, 1000])
+def test_every_form_of_input_gives_the_same_strengths(size, count):
+    hands = random_hands(count, size)
+    expected = [evaluate(format_cards(hand)) for hand in hands]
+    frozen = np.frombuffer(hands.tobytes(), np.uint8).reshape(hands.shape)
+    for table in (hands, frozen, hands.astype(np.int64), np.asfortranarray(hands), hands[:, ::-1]):
+        assert evaluate(table).tolist() == expected
+    for one in (lambda hand: hand, list, tuple, lambda hand: [CARD_NAMES[card] for card in hand]):
+        assert [evaluate(one(hand)) for hand in hands[:20]] == expected[:20]
+
+
+def test_workers_do_not_change_strengths():
+    hands = np.tile(random_hands(1001, 7), (9000, 1))
+    assert (evaluate(hands, workers=2) == np.tile(evaluate(hands[:1001]), 9000)).all()
+
+
+@pytest.mark.parametrize("text", ["AsKsQsJsTs", "as ks qs js 10s", "A♠,K♠\ufe0f,Q♤,JS,Ts\n"])
+def test_cards_are_read_as_people_write_them(text):
+    assert evaluate(text) == 7462
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_a_repeated_card_is_found_in_any_two_places_of_any_row(size):
+    for row, (first, second) in enumerate(itertools.combinations(range(size), 2)):
+        hands, row = random_hands(600, size), 599 - 21 * row
+        hands[row, first] = hands[row, second]
+        with pytest.raises(InputError, match=f"row {row} .* {CARD_NAMES[hands[row, first]]} twice"):
+            evaluate(hands)
+
+
+@pytest.mark.parametrize(
+    ("hands", "complaint"),
+    [
+        ("AsAsQsJsTs", "has As twice"),
+        ("AsKsQsJs", "5 to 8 cards, not 4"),
+        ("AsKsQsJsTs9s8s7s6s", "5 to 8 cards, not 9"),
+        ("AsKxQsJsTs", 'unknown card "Kx" at character 3'),
+        ("AsKsQsJsTs9", 'unknown card "9" at character 11'),
+        ([0, 1, 2, 3, 3], "has 2s twice"),
+        ([0, 1, 2, 3, 52], "52, which is not a card"),
+        ([0, 1, 2, 3, -1], "-1, which is not a card"),
+        ([0, 1, 2, 3, 4.5], "4.5, which is not a card"),
+        (7, "must be text"),
+        (np.array([[0, 1, 2, 3, 4], [0, 1, 2, 3, 52]], np.uint8), "row 1 has 52"),
+        (np.array([[0, 1, 2, 3, 260]]), "row 0 has 260"),
+        (np.zeros((3, 5)), "whole numbers"),
+        (np.zeros((3, 4), np.uint8), "shape"),
+        ([[0, 1, 2, 3, 4], [0, 1, 2, 3, 4, 5]], "as many cards"),
+    ],
+)
+def test_a_bad_hand_is_refused(hands, complaint):
+    with pytest.raises(InputError, match=complaint):
+        evaluate(hands)
+
+
+@pytest.mark.parametrize("strength", [0, -1, 7463, 1.5, [1, 9999]])
+def test_only_a_strength_has_a_category(strength):
+    with pytest.raises(InputError):
+        category(strength)
+
+
+@pytest.mark.parametrize(
+    ("cards", "name", "best_five"),
+    [
+        ("2c7d9hJsAc3d", "ace high", "AcJs9h7d3d"),
+        ("6c6d9hJsAc", "pair of sixes", "6d6cAcJs9h"),
+        ("6c6d9h9sJcJd2s", "two pair, jacks and nines", "JdJc9s9h6d"),
+        ("2c2d2hAsKc", "three of a kind, twos", "2h2d2cAsKc"),
+        ("Ac2d3h4s5cKd", "straight, five high", "5c4s3h2dAc"),
+        ("2h5h7h9hJhQhAc", "flush, queen high", "QhJh9h7h5h"),
+        ("3c3d3hKsKc2c2d2h", "full house, threes full of kings", "3h3d3cKsKc"),
+        ("9c9d9h9s2h5h7hJh", "four of a kind, nines", "9s9h9d9cJh"),
+        ("Ah2h3h4h5h6c", "straight flush, five high", "5h4h3h2hAh"),
+        ("9sTsJsQsKsAs", "royal flush", "AsKsQsJsTs"),
+    ],
+)
+def test_a_hand_is_named_with_its_best_five(cards, name, best_five):
+    hand = describe(cards)
+    assert (hand.name, "".join(hand.best_five)) == (name, best_five)
+    assert (hand.strength, hand.category) == (evaluate(cards), naive.value(parse_cards(cards))[0])
+
+
+@pytest.mark.parametrize("size", [5, 6, 7])
+def test_draws_are_the_cards_that_would_make_the_hand(size):
+    def would_make(hand, card, kinds):
+        fives = itertools.combinations(hand, 4)
+        return any(naive.five_card_value((*four, card))[0] in kinds for four in fives)
+
+    for hand in random_hands(60, size).tolist():
+        made, unseen = naive.value(hand)[0], [card for card in range(52) if card not in hand]
+        outs = [CARD_NAMES[card] for card in unseen if made < 4 and would_make(hand, card, (4, 8))]
+        flush_draw = made < 5 and any(would_make(hand, card, (5, 8)) for card in unseen)
+        assert (list(describe(hand).straight_outs), describe(hand).flush_draw) == (outs, flush_draw)

@@ -68,8 +68,12 @@ class Bench:
 
     def race(self, title: str, count: int, work: Callable[[], object], *rivals: Rival) -> None:
         """Time `work` and its rivals in turns. Give rates, or times if `count` is 1."""
-        work()
-        timers = [timed(work), *(rival.seconds for rival in rivals)]
+
+        def warm_then_time() -> float:
+            work()  # A peer program warms up just before it is timed, too.
+            return timed(work)()
+
+        timers = [warm_then_time, *(rival.seconds for rival in rivals)]
         laps = [[timer() if timer else math.inf for timer in timers] for _ in range(self.repeats)]
         ours, *theirs = map(min, zip(*laps, strict=True))
         for rival, seconds in zip(rivals, theirs, strict=True):

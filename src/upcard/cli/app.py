@@ -4,6 +4,7 @@ Nothing here or in a command's module imports the library until the command runs
 `upcard --help` answers at once.
 """
 
+import gc
 from typing import Annotated, Any
 
 import typer
@@ -80,4 +81,10 @@ app.add_typer(blackjack.app, name="blackjack")
 def main() -> None:
     """Run the `upcard` command."""
     output.tolerate_any_encoding()
-    app(prog_name="upcard")
+    # Importing Numba makes many objects that live for good. Searching them for garbage, as they
+    # come and again at exit, would take a quarter of a short command's time.
+    gc.set_threshold(100_000)
+    try:
+        app(prog_name="upcard")
+    finally:
+        gc.freeze()

@@ -48,6 +48,12 @@ def instant(function: _Function) -> _Function:
     return _compile(function, nogil=False)
 
 
+def entry_point(function: _Function, *examples: Any) -> _Function:
+    """Return a kernel's code for arguments just like `examples`, which a call does not check."""
+    dispatcher: Any = function
+    return cast("_Function", dispatcher.compile(tuple(map(numba.typeof, examples))))
+
+
 def _compile(function: _Function, *, forceinline: bool = False, nogil: bool = True) -> _Function:
     options: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True}
     dispatcher: Any = numba.njit(

@@ -11,7 +11,7 @@ from upcard.core.cards import DECK_SIZE, RANKS, SUITS, Cards, format_cards, pars
 from upcard.core.errors import InputError, quoted
 from upcard.core.executors import even_chunks, thread_workers
 from upcard.core.intrinsics import bit_count
-from upcard.core.kernels import i64, inline, instant
+from upcard.core.kernels import entry_point, i64, inline, instant
 from upcard.poker.batch import Strengths, evaluate_rows
 from upcard.poker.incremental import (
     EMPTY_HAND,
@@ -50,9 +50,9 @@ def evaluate(hands: Any, workers: int | None = 1) -> Any:
     try:
         kind = type(hands)
         if kind is list or kind is tuple:
-            if strength := _cards_strength(bytes(hands)):
+            if strength := _direct.cards(bytes(hands)):
                 return strength
-        elif kind is str and (strength := _text_strength(hands.encode())):
+        elif kind is str and (strength := _direct.text(hands.encode())):
             return strength
     except (TypeError, ValueError):
         pass
@@ -157,3 +157,13 @@ def _text_strength(text: bytes) -> int:
             return 0
         hand, size, place = add_card(hand, card), size + 1, place + 2
     return _checked_strength(hand, size)
+
+
+class _Direct:
+    """The two kernels for one hand, compiled on first use. Both take `bytes` and nothing else."""
+
+    cards = functools.cached_property(lambda _: entry_point(_cards_strength, b""))
+    text = functools.cached_property(lambda _: entry_point(_text_strength, b""))
+
+
+_direct = _Direct()

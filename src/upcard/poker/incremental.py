@@ -19,9 +19,9 @@ from upcard.poker.tables import (
     CARD_MASK,
     CATEGORY,
     FLUSH,
-    HIGH_PLACE,
+    HIGH_START,
+    LOW_PLACE,
     LOW_SHIFT,
-    LOW_START,
     STRAIGHT,
     STRAIGHT_OUTS,
     SUIT_SHIFT,
@@ -87,7 +87,7 @@ def _suits_with(key: int, count: int) -> int:
 @inline
 def unsuited_strength(low: int, high: int) -> int:
     """Return the strength of a hand without a flush, from the two parts of its ranks' key."""
-    strength: int = UNSUITED_STRENGTH[u64(LOW_START[low] + HIGH_PLACE[high])]
+    strength: int = UNSUITED_STRENGTH[u64(HIGH_START[high] + LOW_PLACE[low])]
     return strength
 
 

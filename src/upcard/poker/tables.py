@@ -6,9 +6,9 @@ A hand's *key* is the sum of its cards' keys. It packs three counters:
     bits 16-31   how many of each suit, four bits apiece
     bits 32-48   how many of each of the seven low ranks, in base 5
 
-`LOW_START[low] + HIGH_PLACE[high]` is a minimal perfect hash of the ranks of up to eight cards. The
-high parts are numbered from the fewest cards to the most, so those that fit beside a given low part
-are always the first few, and each low part gets a block of just that length.
+`HIGH_START[high] + LOW_PLACE[low]` is a minimal perfect hash of the ranks of up to eight cards. The
+low parts are numbered from the fewest cards to the most, so those that fit beside a given high part
+are always the first few, and each high part gets a block of just that length.
 
 A hand's *mask* has a bit for each card, at 16 * suit + rank. It is read only for flushes and draws.
 """
@@ -111,14 +111,14 @@ def _generate() -> tuple[
     NDArray[np.uint32], NDArray[np.uint16], NDArray[np.uint16], NDArray[np.uint16], _Numbers
 ]:
     low, high = _part(range(_LOW_RANKS)), _part(range(_LOW_RANKS, _RANK_COUNT))
-    block_lengths = np.searchsorted(high.size, MAX_CARDS - low.size, side="right")
+    block_lengths = np.searchsorted(low.size, MAX_CARDS - high.size, side="right")
     block_starts = np.cumsum(block_lengths) - block_lengths
-    low_start = np.zeros(low.key.max() + 1, np.uint32)
-    high_place = np.zeros(high.key.max() + 1, np.uint16)
-    low_start[low.key], high_place[high.key] = block_starts, np.arange(len(high.key))
+    high_start = np.zeros(high.key.max() + 1, np.uint32)
+    low_place = np.zeros(low.key.max() + 1, np.uint16)
+    high_start[high.key], low_place[low.key] = block_starts, np.arange(len(low.key))
 
-    lows = np.repeat(np.arange(len(low.key)), block_lengths)
-    highs = np.arange(len(lows)) - block_starts[lows]
+    highs = np.repeat(np.arange(len(high.key)), block_lengths)
+    lows = np.arange(len(highs)) - block_starts[highs]
     unsuited = _unsuited_scores(*(low.at_least.take(lows, 1) | high.at_least.take(highs, 1)))
     suited = np.where(
         _STRAIGHT_TOP > 0, _score(STRAIGHT_FLUSH, _STRAIGHT_TOP), _score(FLUSH, _BEST[5])
@@ -129,10 +129,10 @@ def _generate() -> tuple[
     by_ranks, by_suit = (
         np.searchsorted(scores, each, side="right").astype(np.uint16) for each in (unsuited, suited)
     )
-    return low_start, high_place, by_ranks, by_suit, np.append(0, scores)
+    return high_start, low_place, by_ranks, by_suit, np.append(0, scores)
 
 
-LOW_START, HIGH_PLACE, UNSUITED_STRENGTH, SUITED_STRENGTH, _SCORES = _generate()
+HIGH_START, LOW_PLACE, UNSUITED_STRENGTH, SUITED_STRENGTH, _SCORES = _generate()
 
 STRONGEST = len(_SCORES) - 1
 """Strengths run from 1 to this, 7,462. Fewer than five cards have strength 0."""

@@ -47,3 +47,8 @@ def test_range_prints_its_shortest_form_and_grid(cli):
 )
 def test_bad_input_gets_one_line(cli, line, message):
     assert cli.error(line).splitlines()[-1].startswith(f"error: {message}")
+
+
+def test_repeated_board_and_dead_flags_add_up(cli):
+    result = cli.json("equity AhKh QQ --board 2h7hTc --board 3s --dead 4h --dead 5h")
+    assert (result["board"], result["dead"]) == ("2h7hTc3s", "4h5h")

@@ -185,3 +185,34 @@ def test_an_enumeration_that_would_never_end_is_refused():
         equity("random", "random", "random", exact=True)
     with pytest.raises(InputError, match="trials cannot be set"):
         equity("AA", "KK", exact=True, trials=10)
+
+
+def test_sampling_finds_a_light_combo_that_makes_room_for_a_heavy_one():
+    ranges = "AsAh,72o:0.00001", "AsKs,KK:0.00001"
+    exact = equity(*ranges, board="2c7d9h", exact=True).players[0]
+    sampled = equity(*ranges, board="2c7d9h", trials=100_000, seed=1).players[0]
+    assert abs(sampled.equity - exact.equity) < 4 * sampled.stderr < 0.01
+
+
+def test_nine_equal_crowded_ranges_get_a_ninth_each():
+    for player in equity(*["AA,KK,QQ-22:0.01"] * 9, seed=1).players:
+        assert abs(player.equity - 1 / 9) < 4 * player.stderr < 0.02
+
+
+def test_ranges_that_fit_only_by_a_light_combo_are_enumerated():
+    light = equity("AA,KK:0.000001", "A2+", "A2+", "A2+", board="2c7d9hTs3s", exact=True)
+    alone = equity("KK", "A2+", "A2+", "A2+", board="2c7d9hTs3s", exact=True)
+    assert light.players[0].equity == pytest.approx(alone.players[0].equity)
+
+
+@pytest.mark.parametrize("weight", ["1e-12", "1e-20", "1e-200"])
+def test_tiny_weights_do_not_cancel_away(weight):
+    result = equity(*[f"random:{weight},AsAh"] * 2, board="2c7d9hTs", exact=True)
+    aces = equity("AsAh", "random", board="2c7d9hTs").players[0].equity
+    assert result.players[0].equity == pytest.approx(0.5)
+    assert result.players[0].by_combo["AsAh"] == pytest.approx(aces)
+
+
+def test_a_board_that_spills_into_the_players_gets_a_hint():
+    with pytest.raises(InputError, match="A board is one word"):
+        equity("AA", "KK", "7h")

@@ -10,7 +10,7 @@ from tests.naive import poker as naive
 from tests.samples import POKER
 from upcard import InputError
 from upcard.core.cards import CARD_NAMES
-from upcard.poker import category, describe, evaluate, format_cards, parse_cards
+from upcard.poker import Range, category, describe, equity, evaluate, format_cards, parse_cards
 from upcard.poker.incremental import EMPTY_HAND, add_card, hand_of, join, strength_of
 
 SIZES = [5, 6, 7, 8]
@@ -180,3 +180,21 @@ def test_draws_are_the_cards_that_would_make_the_hand(size):
         outs = [CARD_NAMES[card] for card in unseen if made < 4 and would_make(hand, card, (4, 8))]
         flush_draw = made < 5 and any(would_make(hand, card, (5, 8)) for card in unseen)
         assert (list(describe(hand).straight_outs), describe(hand).flush_draw) == (outs, flush_draw)
+
+
+def test_a_list_of_written_hands_gives_a_strength_for_each():
+    assert evaluate(["AsKsQsJsTs", "7c5d4h3s2c"]).tolist() == [7462, 1]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: describe(np.arange(10).reshape(2, 5)),
+        lambda: equity(np.arange(4).reshape(2, 2), "AA"),
+        lambda: evaluate(np.array(5)),
+        lambda: Range.from_weights("AA"),
+    ],
+)
+def test_an_array_of_the_wrong_shape_is_bad_input(call):
+    with pytest.raises(InputError):
+        call()

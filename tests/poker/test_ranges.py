@@ -100,7 +100,7 @@ def test_the_shipped_starting_hand_equities_are_the_engines():
         ("AKs:nan", 'impossible weight "nan"'),
         ("AKs:", 'impossible weight ""'),
         ("AKs@101", 'impossible weight "101"'),
-        ("AKs:0,5", 'unknown hand "5"'),
+        ("AKs:0,5", 'decimal comma, ":0,5"'),
         ("150%", 'the share "150%"'),
         ("[50]AKs", 'unclosed "[50]" at character 1. End it with [/50].'),
         ("[50]AKs[/40]", 'mismatched "[/40]"'),
@@ -231,3 +231,38 @@ def test_no_token_is_ever_skipped(parts, rubbish, place):
     text = ",".join(tokens)
     with pytest.raises(InputError, match=f"at character {text.index(rubbish) + 1}\\."):
         Range(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("AA:0,75", "decimal comma"),
+        ("KK:0,55,QQ", "decimal comma"),
+        ("AKs@33,33", "decimal comma"),
+        ("AKs 50%", "ambiguous"),
+        ("50% AKs", "ambiguous"),
+        ("AA -JJ", "lopsided"),
+        ("77-", "two ends"),
+        ("1" * 8000, "unknown hand"),
+    ],
+    ids=lambda value: value[:14],
+)
+def test_what_could_be_read_two_ways_is_refused(text, complaint):
+    with pytest.raises(InputError, match=complaint):
+        Range(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "combos"),
+    [
+        ("AA:1,77", 12),
+        ("AA:0, 55", 6),
+        ("AA:0,76s", 4),
+        ("AKs@50,33", 10),
+        ("AA:1.0e+00", 6),
+        ("AA - JJ", 24),
+        ("AKs:50% 22", 10),
+    ],
+)
+def test_their_plain_neighbours_are_read(text, combos):
+    assert len(Range(text)) == combos

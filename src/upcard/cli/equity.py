@@ -19,8 +19,12 @@ def equity(
         list[str],
         Argument(metavar="RANGE...", help='2 to 9 hands or ranges, as AhKh or "QQ+,AKs:0.5".'),
     ],
-    board: Annotated[str, Option(metavar="CARDS", help="Up to five, as 2h7hTc.")] = "",
-    dead: Annotated[str, Option(metavar="CARDS", help="Cards that are out of play.")] = "",
+    board: Annotated[
+        list[str] | None, Option(metavar="CARDS", help="Up to five, as 2h7hTc.")
+    ] = None,
+    dead: Annotated[
+        list[str] | None, Option(metavar="CARDS", help="Cards that are out of play.")
+    ] = None,
     exact: Annotated[bool, Option("--exact", help="Enumerate, even if that is slow.")] = False,
     trials: Annotated[int | None, Option(metavar="N", help="Sample this many deals.")] = None,
     cards: Annotated[
@@ -37,8 +41,8 @@ def equity(
     with output.progress_bar("Dealing") as progress:
         result = poker.equity(
             *ranges,
-            board=board,
-            dead=dead,
+            board=" ".join(board or ()),
+            dead=" ".join(dead or ()),
             exact=exact or None,
             trials=trials,
             cards=None if cards is None else _hand_sizes(cards),

@@ -21,7 +21,9 @@ _MEANINGS = {
 
 def strength(
     hand: Annotated[str, Argument(metavar="HAND", help="Two or three hole cards, as AdQc.")],
-    board: Annotated[str, Option(metavar="CARDS", help="Three to five, as 3h4cJh.")] = "",
+    board: Annotated[
+        list[str] | None, Option(metavar="CARDS", help="Three to five, as 3h4cJh.")
+    ] = None,
     against: Annotated[str, Option(metavar="RANGE", help="The opponent's range.")] = "random",
     their_cards: Annotated[
         int | None, Option(metavar="2|3", help="A 3 adds any third card to that range.")
@@ -39,7 +41,7 @@ def strength(
 
     result = poker.strength(
         hand,
-        board,
+        " ".join(board or ()),
         against=against,
         their_cards=their_cards,
         opponents=opponents,
@@ -50,7 +52,7 @@ def strength(
     if as_json:
         output.show_json(result.to_json())
     else:
-        shared = poker.parse_cards(board)
+        shared = poker.parse_cards(board or ())
         _show_hand(poker.describe(poker.parse_cards(hand) + shared), draws=len(shared) < 5)
         _show_figures(result)
 

@@ -38,10 +38,11 @@ def parse_cards(cards: Cards, what: str = "the hand") -> tuple[int, ...]:
     """Return distinct cards as numbers. An error calls them `what`."""
     if isinstance(cards, str):
         numbers = _read_text(cards, what)
-    elif isinstance(cards, Iterable):
+    elif isinstance(cards, Iterable) and getattr(cards, "ndim", 1) == 1:
         numbers = [number for card in cards for number in _read_item(card, what)]
     else:
-        raise InputError(f'{what} must be text such as "AhKd" or a list of cards, not {cards!r}.')
+        shown = f"an array of the shape {cards.shape}" if hasattr(cards, "shape") else repr(cards)
+        raise InputError(f'{what} must be text such as "AhKd" or a list of cards, not {shown}.')
     seen: set[int] = set()
     for card in numbers:
         if card in seen:
@@ -71,6 +72,6 @@ def _read_text(text: str, what: str) -> list[int]:
 def _read_item(card: int | str, what: str) -> list[int]:
     if isinstance(card, str):
         return _read_text(card, what)
-    if not hasattr(card, "__index__") or not 0 <= card < DECK_SIZE:
+    if not hasattr(card, "__index__") or getattr(card, "ndim", 0) != 0 or not 0 <= card < DECK_SIZE:
         raise InputError(f"{what} has {card}, which is not a card. A card is from 0 to 51.")
     return [operator.index(card)]

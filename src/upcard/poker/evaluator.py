@@ -56,6 +56,8 @@ def evaluate(hands: Any, workers: int | None = 1) -> Any:
             return strength
     except (TypeError, ValueError):
         pass
+    if isinstance(hands, list | tuple) and hands and all(map(_is_hand_text, hands)):
+        return np.array([evaluate(hand) for hand in hands], np.uint16)
     if not _is_table(hands):
         return _cards_strength(bytes(parse_hand(hands)))
     return _evaluate_table(_as_table(hands), workers)
@@ -84,6 +86,10 @@ def parse_hand(cards: Cards, what: str = "the hand") -> tuple[int, ...]:
             f"not {len(hand)}."
         )
     return hand
+
+
+def _is_hand_text(item: Any) -> bool:
+    return isinstance(item, str) and len(parse_cards(item)) >= MIN_CARDS
 
 
 def _is_table(hands: Any) -> bool:

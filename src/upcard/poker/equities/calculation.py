@@ -115,7 +115,7 @@ def equity(
                 "trials", "cannot be set for an exact answer. Ask for one of the two."
             )
         trials, exact = whole_number("trials", trials, 2, MAX_TRIALS), False
-    seed, given = choose_seed(seed), [as_range(each) for each in ranges]
+    seed, given = choose_seed(seed), list(map(_range_of, ranges))
     hands = list(map(Holdings.of, given, _hand_sizes(given, cards)))
     on_board = parse_cards("" if board is None else board, "the board")
     dead_cards = parse_cards("" if dead is None else dead, "the list of dead cards")
@@ -152,6 +152,14 @@ def equity(
         trials=trials,
         seed=None if exact else seed,
     )
+
+
+def _range_of(given: RangeLike) -> Range:
+    try:
+        return as_range(given)
+    except InputError as error:
+        hint = " A board is one word, as in 2h7hTc." if "a lone card" in str(error) else ""
+        raise InputError(f"{error}{hint}") from None
 
 
 def _hand_sizes(ranges: list[Range], cards: Sequence[int] | None) -> list[int]:

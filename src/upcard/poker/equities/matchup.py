@@ -15,6 +15,7 @@ from upcard.poker.ranges import Range
 from upcard.poker.tables import CARD_MASK
 
 BOARD_SIZE = 5
+_LEAST_WEIGHT = 1e-17  # The square of a product of nine is still a float.
 CANNOT_BE_DEALT = "these ranges cannot be dealt together"
 NO_TWO_FIT = f"{CANNOT_BE_DEALT}: in every deal, two players would share a card."
 
@@ -105,4 +106,4 @@ def _without(player: Holdings, cards: np.uint64, place: str, seat: int, given: R
 
 def _normalised(player: Holdings) -> Holdings:
     """Scale weights up to 1, so that products of many small ones do not vanish."""
-    return player._replace(weight=player.weight / player.weight.max())
+    return player._replace(weight=np.maximum(player.weight / player.weight.max(), _LEAST_WEIGHT))

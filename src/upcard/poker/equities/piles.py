@@ -132,22 +132,29 @@ def draw_until_fit(piles: Piles, pile: int, block: Block, alive: int, stream: in
 def draw_and_weigh(
     piles: Piles, pile: int, block: Block, alive: int, stream: int
 ) -> tuple[int, int]:
-    """Draw among the combos that fit, and weigh each trial by how many did. Drop it if none."""
+    """Draw among the combos that fit, and weigh each trial to make up. Drop it if none fits.
+
+    Half of the draws ignore the range's weights. A light combo can be what lets later players have
+    their heavy ones, and a sample that never met it would be wrong without showing it.
+    """
     start, stop, count = piles.start[pile], piles.start[pile + 1], u64(0)
     for trial in block.alive[:alive]:
-        used, room = block.used[trial], 0.0
+        used, room, fitting = block.used[trial], 0.0, 0
         for combo in range(start, stop):
             room += piles.weight[combo] * (piles.mask[combo] & used == 0)
-        if room == 0:
+            fitting += piles.mask[combo] & used == 0
+        if not fitting:
             continue
         fraction, stream = next_uniform(stream)
-        pick, so_far = start, piles.weight[start] * (piles.mask[start] & used == 0)
-        while so_far <= fraction * room and so_far < room:
-            pick += u64(1)
-            so_far += piles.weight[pick] * (piles.mask[pick] & used == 0)
+        pick, left, mean = start, 2 * room * fraction, room / fitting
+        for combo in range(start, stop):
+            if piles.mask[combo] & used == 0:
+                pick, left = combo, left - (piles.weight[combo] + mean)
+                if left < 0:
+                    break
         block.picks[pile, trial] = pick
         block.used[trial] |= piles.mask[pick]
-        block.weight[trial] *= room
+        block.weight[trial] *= 2 * room * (piles.weight[pick] / (piles.weight[pick] + mean))
         block.alive[count] = trial
         count += u64(1)
     return count, stream

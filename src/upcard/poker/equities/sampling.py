@@ -32,6 +32,7 @@ _BOARD_PIECES = ((0, 0, 0), (1, 0, 0), (2, 0, 0), (2, 1, 0), (2, 2, 0), (2, 2, 1
 """By the cards to come. A pile of all triples would not fit the processor's fastest cache."""
 _PILOT_TRIALS = 1 << 14
 _FEWEST_SURVIVORS = _PILOT_TRIALS // 200
+_FEWEST_EFFECTIVE = 300
 
 
 class _Plan(NamedTuple):
@@ -97,8 +98,8 @@ class Sampler:
                 running += more
             done += dealt
             progress(Progress(done, trials))
-        if not total.by_holding.any():
-            raise SettingError("trials", f"must be more than {trials:,}: none could be dealt.")
+        if plan.weighs:
+            _require_spread(total, trials)
 
         shares = np.append(0, 1 / np.arange(1, plan.players + 1))
         errors = []
@@ -117,6 +118,21 @@ class Sampler:
             (ties * shares[2:]).sum(axis=1),
         ]
         return np.stack(columns, axis=1), [float(error) for error in errors]
+
+
+def _require_spread(counts: _Counts, trials: int) -> None:
+    """Refuse a sample whose weight lies in so few trials that its error cannot be judged."""
+    weight, squares = (
+        counts.by_holding.sum() / len(counts.squares_by_seat),
+        counts.squares_by_seat[0].sum(),
+    )
+    worth = weight**2 / squares if squares else 0
+    if worth < min(_FEWEST_EFFECTIVE, trials / 2):
+        raise SettingError(
+            "trials",
+            f"must be more than {trials:,}: these ranges overlap so much that those were worth "
+            f"only {worth:.0f} independent deals.",
+        )
 
 
 def _plan(matchup: Matchup) -> _Plan:

@@ -33,6 +33,7 @@ _TRIPLE_SLOTS = int(_SLOT_STARTS[2])
 _MOST_SUBSETS = 7
 _CHUNK_HANDS = 1 << 21
 _END = 0xFFFF
+_LEAST_SAFE_WEIGHT = 1e-6
 
 
 class _Hands(NamedTuple):
@@ -63,7 +64,7 @@ class _Scratch(NamedTuple):
 
 def sweep_seconds(matchup: Matchup, boards: float) -> float:
     """Return about how long `sweep` takes on one core."""
-    if len(matchup.players) != 2:
+    if len(matchup.players) != 2 or _cancels(matchup.players):
         return math.inf
     return (
         boards * (300 + sum(5 * player.size * player.number for player in matchup.players)) * 1e-9
@@ -95,6 +96,16 @@ def sweep(matchup: Matchup, runouts: Runouts, workers: Workers, progress: OnProg
     columns = np.stack([dealt, won, tied, tied / 2], axis=1)
     tally: Tally = np.maximum(columns, 0) * (hands.weight * meets_any)[:, None]
     return tally
+
+
+def _cancels(players: tuple[Holdings, ...]) -> bool:
+    """Return whether some hand meets so little weight that subtraction would round it away."""
+    if min(player.weight.min() for player in players) >= _LEAST_SAFE_WEIGHT:
+        return False
+    slots = [_slots(player) for player in players]
+    meets_any = _compatible(slots, [np.ones(player.number) for player in players]) > 0
+    met = _compatible(slots, [player.weight for player in players])
+    return bool((met[meets_any] < _LEAST_SAFE_WEIGHT).any())
 
 
 def _subsets(size: int) -> Iterator[tuple[int, ...]]:

@@ -32,6 +32,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _WEIGHT = re.compile(f"({NUMBER})(%?)")
+_DECIMAL_COMMA = re.compile(r"(?::\s*0,[0-9]+|@\s*[0-9]*([36]),\1[0-9])(?![^\s,;\[)])")
 _SPACED_HAND = re.compile(rf"\s*{CARD_PATTERN}(?:[\s,]+{CARD_PATTERN}){{1,2}}\s*")
 
 
@@ -65,14 +66,20 @@ class _Parser:
     def __init__(self, text: str) -> None:
         self._text = text if text.isascii() else "".join(map(_plain, text))
         self._groups: list[_Group] = []
+        self._last_term: re.Match[str] | None = None
         self._weights: NDArray[np.float64] | None = None
 
     def weights(self) -> NDArray[np.float64]:
+        if found := _DECIMAL_COMMA.search(self._text):
+            advice = "Write a weight with a point, as 0.75, or put a space before the next hand."
+            self._fail("what may be a decimal comma,", found[0], found.start(), advice)
         place = 0
         while place < len(self._text):
             token = _TOKEN.match(self._text, place)
             if token is None:
                 advice = "Write weights as AKs:0.5, AKs@50, [50]AKs[/50] or 50%(AKs)."
+                if self._text[place] == "-":
+                    advice = "A run has two ends, as in 77-22."
                 self._fail("a stray", self._text[place], place, advice)
             if token["term"]:
                 self._add(token)
@@ -95,6 +102,7 @@ class _Parser:
             term = read_term(token["term"])
         except BadTermError as bad:
             self._fail(bad.args[0], token["term"], token.start(), bad.args[1])
+        self._refuse_loose_percent(token)
         count = math.comb(DECK_SIZE, term.hand_size)
         if self._weights is None:
             self._weights = np.zeros(count)
@@ -106,6 +114,16 @@ class _Parser:
             whole = 100 if token["mark"] == "@" else 1
             share *= self._share(token["weight"], token.start("weight"), whole)
         self._weights[term.combos] = float(share)
+
+    def _refuse_loose_percent(self, token: re.Match[str]) -> None:
+        """Beside a hand, "50%" could be its weight as well as the best half of all hands."""
+        before, self._last_term = self._last_term, token
+        if before is None or self._text[before.end() : token.start()].strip(" \t"):
+            return
+        for each in (before, token):
+            if each[0].endswith("%") and not each["mark"]:
+                advice = "Write AKs:50% for a weight, or AKs,50% to add the best hands."
+                self._fail("an ambiguous", each[0], each.start(), advice)
 
     def _share(self, text: str, place: int, whole: int) -> Decimal:
         # Decimal, so that @33.3 and :0.333 are the same float.

@@ -1,4 +1,4 @@
-"""Writing a range in as few characters as its notation allows.
+"""Writing a range in its shortest form, weight by weight.
 
 The starting hands of each weight are covered by the cheapest set of terms, found exactly by dynamic
 programming over the hands still uncovered. Terms may overlap, as in `A2s+,AT+`.

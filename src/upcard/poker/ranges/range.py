@@ -34,7 +34,10 @@ class Range(Mapping[str, float]):
     @classmethod
     def from_weights(cls, weights: ArrayLike) -> "Range":
         """Return the range with these `weights`."""
-        given = np.array(weights, np.float64)
+        try:
+            given = np.array(weights, np.float64)
+        except (TypeError, ValueError):
+            raise InputError("a range's weights must be an array of numbers.") from None
         if given.ndim != 1 or len(given) not in _HAND_SIZES:
             raise InputError(f"a range has 1,326 or 22,100 weights, not the shape {given.shape}.")
         if not (((given >= 0) & (given <= 1)).all() and given.any()):
@@ -94,7 +97,7 @@ class Range(Mapping[str, float]):
         return isinstance(other, Range) and np.array_equal(self._weights, other._weights)
 
     def __hash__(self) -> int:
-        return hash(self._weights.tobytes())
+        return hash(self._weights[::7].tobytes())  # A part is enough, and caches hash often.
 
     def __str__(self) -> str:
         return shortest_text(self._weights, self.hand_size)

@@ -17,7 +17,7 @@ from upcard.poker.starting_hands import (
     starting_hand_equities,
 )
 
-NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE]-[0-9]{1,3})?"
+NUMBER = r"(?:[0-9]{1,400}(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?"
 
 _CARDS = re.compile(f"({CARD_PATTERN})")
 _KIND = re.compile(f"({RANK_PATTERN})({RANK_PATTERN})([soSO]?)")
@@ -86,6 +86,9 @@ def _best_cells(percent: float) -> list[int]:
 def _read_kinds(text: str) -> list[Kind]:
     first, dash, last = text.partition("-")
     if dash:
+        if first.endswith(" ") != last.startswith(" "):
+            advice = "Write a run as AA-JJ, and leave a hand out with a weight of 0, as JJ:0."
+            raise BadTermError("a lopsided dash in", advice)
         return _between(_read_kind(first.strip()), _read_kind(last.strip()))
     kind = _read_kind(text.removesuffix("+"))
     if not text.endswith("+"):

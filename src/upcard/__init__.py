@@ -3,25 +3,54 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from upcard.core.errors import InputError, RunError, UpcardError
+from upcard.core.errors import IllegalActionError, InputError, RunError, UpcardError
 from upcard.core.version import __version__
 
 if TYPE_CHECKING:
-    from upcard import blackjack, poker
-    from upcard.jobs import resume
+    from upcard import blackjack, poker, toepen
+    from upcard.arena import Match, Tournament
+    from upcard.catalog import load_bot, load_game
+    from upcard.core.game import Bot, Game, State
+    from upcard.jobs import export, match, resume, tournament
 
-__all__ = ["InputError", "RunError", "UpcardError", "__version__", "blackjack", "poker", "resume"]
+__all__ = [
+    "Bot",
+    "Game",
+    "IllegalActionError",
+    "InputError",
+    "Match",
+    "RunError",
+    "State",
+    "Tournament",
+    "UpcardError",
+    "__version__",
+    "blackjack",
+    "export",
+    "load_bot",
+    "load_game",
+    "match",
+    "poker",
+    "resume",
+    "toepen",
+    "tournament",
+]
 
-_GAMES = ("blackjack", "poker")
-_JOBS = ("resume",)
+_GAMES = ("blackjack", "poker", "toepen")
+_HOMES = {
+    "arena": ("Match", "Tournament"),
+    "catalog": ("load_bot", "load_game"),
+    "core.game": ("Bot", "Game", "State"),
+    "jobs": ("export", "match", "resume", "tournament"),
+}
 
 
 def __getattr__(name: str) -> object:
     # Loaded on first use, so that `import upcard` and `upcard --help` do not wait for Numba.
     if name in _GAMES:
         return import_module(f"upcard.{name}")
-    if name in _JOBS:
-        return getattr(import_module("upcard.jobs"), name)
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"upcard.{home}"), name)
     raise AttributeError(f"module 'upcard' has no attribute {name!r}")
 
 

@@ -12,7 +12,7 @@ from upcard.blackjack.evolution import EvolutionSettings, Evolver, Generation, S
 from upcard.blackjack.rules import RULES_VERSION, Rules
 from upcard.blackjack.scoring import Score, score, values_with_one_change
 from upcard.blackjack.solver import best_chart, chart_value
-from upcard.core.errors import InputError, require_type
+from upcard.core.errors import require_type
 from upcard.core.executors import thread_workers, worker_count
 from upcard.core.files import PathLike
 from upcard.core.progress import OnProgress, Progress, ignore_progress
@@ -102,11 +102,7 @@ def evolve(
 def resume_evolution(run: Run, workers: int, progress: OnProgress) -> Evolution:
     """Take a reopened run to its end."""
     manifest = run.manifest
-    if manifest.rules_version != RULES_VERSION:
-        raise InputError(
-            f"{run.folder} was dealt by upcard {manifest.upcard_version}, whose blackjack rules "
-            "differ from this version's. Resume it with that version."
-        )
+    run.require_rules(RULES_VERSION)
     with stored_settings(run.folder):
         rules = Rules(**manifest.settings["rules"])
         settings = EvolutionSettings(**manifest.settings["evolution"])

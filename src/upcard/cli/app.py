@@ -10,8 +10,20 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from upcard.cli import blackjack, demo, equity, hand_range, output, resume, strength
-from upcard.core.errors import InputError, RunInterrupted, SettingError, UpcardError
+from upcard.cli import (
+    blackjack,
+    bots,
+    demo,
+    equity,
+    export,
+    hand_range,
+    match,
+    output,
+    resume,
+    strength,
+    tournament,
+)
+from upcard.core.errors import InputError, RunError, RunInterrupted, SettingError, UpcardError
 from upcard.core.version import __version__
 
 _BAD_INPUT, _FAILED, _INTERRUPTED = 2, 1, 130
@@ -23,10 +35,13 @@ class _Commands(TyperGroup):
             with output.compile_notices():
                 return super().invoke(ctx)
         except SettingError as error:
-            output.note(f"error: --{error.setting.replace('_', '-')} {error.problem}")
+            flag = "-n" if error.setting == "n" else f"--{error.setting.replace('_', '-')}"
+            output.note(f"error: {flag} {error.problem}")
             raise typer.Exit(_BAD_INPUT) from None
         except UpcardError as error:
-            output.note(f"error: {error}")
+            text = f"error: {error}"
+            for line in text.split("\n") if isinstance(error, RunError) else [text]:
+                output.note(line)
             raise typer.Exit(_BAD_INPUT if isinstance(error, InputError) else _FAILED) from None
         except BrokenPipeError:
             raise  # Typer ends quietly when the reader has gone, as after `| head`.
@@ -71,6 +86,10 @@ def _upcard(
 
 
 app.command()(demo.demo)
+app.command()(match.match)
+app.command()(tournament.tournament)
+app.command()(bots.bots)
+app.command()(export.export)
 app.command()(resume.resume)
 app.command()(equity.equity)
 app.command()(strength.strength)

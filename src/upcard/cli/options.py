@@ -55,3 +55,10 @@ def flag_group(
         return call
 
     return decorate
+
+
+GameName = Annotated[
+    str,
+    typer.Argument(metavar="GAME", help="toepen, holdem, freezeout, auction, or a Python file."),
+]
+KeepLog = Annotated[bool, typer.Option(help="Keep every game in the run's log.")]

@@ -16,8 +16,15 @@ def resume(
 ) -> None:
     """Continue an interrupted run, or print a finished one's result."""
     from upcard import jobs
+    from upcard.arena import Match, Tournament
+    from upcard.cli.arena_views import show_match, show_tournament
     from upcard.cli.blackjack.views import show_evolution
 
     with output.progress_bar("Resuming") as progress:
         result = jobs.resume(run, workers=workers, progress=progress)
-    output.report(result, show_evolution, as_json=as_json)
+    if isinstance(result, Match):
+        output.report(result, show_match, as_json=as_json)
+    elif isinstance(result, Tournament):
+        output.report(result, show_tournament, as_json=as_json)
+    else:
+        output.report(result, show_evolution, as_json=as_json)

@@ -1,6 +1,8 @@
 """The errors that upcard raises on purpose, and the wording that they share."""
 
+import difflib
 import operator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +31,10 @@ class SettingError(InputError):
 
     def __str__(self) -> str:
         return f"{self.setting} {self.problem}"
+
+
+class IllegalActionError(InputError):
+    """An action breaks the rules. The message says why, and the state is as it was."""
 
 
 class RunInterrupted(KeyboardInterrupt):
@@ -65,3 +71,11 @@ def require_type(name: str, value: object, kind: type) -> None:
     """Raise an error naming the argument if `value` is not a `kind`."""
     if not isinstance(value, kind):
         raise InputError(f"{name} must be of type {kind.__name__}, not {type(value).__name__}.")
+
+
+def suggestion(mistyped: str, names: Iterable[str]) -> str:
+    """Return a sentence that offers the nearest of `names`, or else all of them."""
+    names = list(names)
+    if nearest := difflib.get_close_matches(mistyped.lower(), names, n=1):
+        return f"Did you mean {nearest[0]}?"
+    return f"There are: {', '.join(names)}." if names else "There are none."

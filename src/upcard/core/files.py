@@ -6,12 +6,14 @@ import json
 import os
 import secrets
 import shutil
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from upcard.core.errors import InputError
 
 PathLike = str | os.PathLike[str]
+Text = str | Iterator[str]
 
 _MARKED_ENCODINGS = (
     (codecs.BOM_UTF32_LE, "utf-32"),  # Before UTF-16, whose mark begins the same.
@@ -63,13 +65,19 @@ def _decode(data: bytes) -> str | None:
     return None
 
 
-def write_whole(path: Path, data: bytes | str) -> None:
+def _pieces(data: bytes | Text) -> Iterable[bytes]:
+    if isinstance(data, bytes):
+        return [data]
+    return (piece.encode(errors="replace") for piece in ([data] if isinstance(data, str) else data))
+
+
+def write_whole(path: Path, data: bytes | Text) -> None:
     """Write a file so that a crash leaves either all of the old one or all of the new."""
     path = Path(os.path.realpath(path))
     draft = path.with_name(f".{secrets.token_hex(4)}.tmp")
     try:
         with draft.open("xb") as file:
-            file.write(data.encode() if isinstance(data, str) else data)
+            file.writelines(_pieces(data))
             file.flush()
             os.fsync(file.fileno())
         with contextlib.suppress(FileNotFoundError):
@@ -79,11 +87,12 @@ def write_whole(path: Path, data: bytes | str) -> None:
         draft.unlink(missing_ok=True)
 
 
-def write_output(path: Path, text: str) -> None:
+def write_output(path: Path, text: Text) -> None:
     """Write a file at a place that the user chose, making its folder if need be."""
     try:
         if path.exists() and not path.is_file():  # A device or pipe must not be renamed over.
-            path.write_text(text, encoding="utf-8")
+            with path.open("wb") as device:
+                device.writelines(_pieces(text))
         else:
             path.parent.mkdir(parents=True, exist_ok=True)
             write_whole(path, text)

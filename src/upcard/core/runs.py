@@ -22,6 +22,7 @@ from upcard.core.settings import Settings
 from upcard.core.version import __version__
 
 FORMAT = 1
+LOG_FILE = "log.jsonl"
 CHECKPOINT_SECONDS = 2.0
 
 _Status = Literal["running", "interrupted", "failed", "finished"]
@@ -45,12 +46,20 @@ class Run:
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         self.folder = folder
         self.manifest = manifest
-        self._log = folder / "log.jsonl"
+        self._log = folder / LOG_FILE
         self._checkpoint = folder / "checkpoint.safetensors"
         self._owner = json.dumps([manifest.kind, manifest.settings, manifest.seed], sort_keys=True)
         self._unsaved: Checkpoint | None = None
         self._saved_at = time.monotonic()
         self._begun = False
+
+    def require_rules(self, version: int) -> None:
+        """Refuse a run that was dealt under another version of the game's rules."""
+        if self.manifest.rules_version != version:
+            raise InputError(
+                f"{self.folder} was dealt by upcard {self.manifest.upcard_version}, whose rules "
+                "for this game differ from the present ones. Use that version for it."
+            )
 
     def begin(self) -> Arrays | None:
         """Return the arrays to go on from, or None at the start, and rewind the log to match."""
@@ -69,8 +78,12 @@ class Run:
 
     def log(self, record: dict[str, Any]) -> None:
         """Add one line to the log."""
+        self.log_lines(json.dumps(record, allow_nan=False) + "\n")
+
+    def log_lines(self, lines: str) -> None:
+        """Add whole lines of JSON to the log."""
         with self._log.open("ab") as log:
-            log.write(json.dumps(record, allow_nan=False).encode() + b"\n")
+            log.write(lines.encode())
 
     def commit(self, arrays: Arrays) -> None:
         """Mark the end of a step. The arrays may be saved later, so they must not change."""

@@ -8,7 +8,9 @@ kernel keeps in a register: each draw returns the value and the advanced stream.
 """
 
 import hashlib
+import random
 import secrets
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +22,8 @@ from upcard.core.kernels import inline, kernel, u64
 Key = np.uint64
 
 _STRIDE = u64(0x9E3779B97F4A7C15)
+_MIXERS = u64(0xBF58476D1CE4E5B9), u64(0x94D049BB133111EB)
+_PYTHON_STRIDE, _FIRST_MIXER, _SECOND_MIXER, _WORD = *map(int, (_STRIDE, *_MIXERS)), 2**64 - 1
 
 
 def choose_seed(seed: int | None) -> int:
@@ -40,15 +44,55 @@ def uniforms(key: Key, *shape: int) -> NDArray[np.float64]:
     return draws
 
 
+class Stream(random.Random):
+    """The same streams for Python code, with the methods of `random.Random`.
+
+    Opening one costs next to nothing, where seeding the standard generator costs as much as a hand.
+    """
+
+    def seed(self, a: Any = 0, version: int = 2) -> None:
+        """Go to the start of stream 0 of the seed `a`."""
+        self.open(int(stream_key(a)), 0)
+
+    def open(self, key: int, number: int) -> None:
+        """Go to the start of stream `number` of the family `key`."""
+        self._state = key + (number - 1) * _PYTHON_STRIDE
+        self._state, self.gauss_next = self._word(), None
+
+    def random(self) -> float:
+        """Return a draw from [0, 1)."""
+        return (self._word() >> 11) * 2.0**-53
+
+    def getrandbits(self, k: int, /) -> int:
+        """Return `k` random bits."""
+        if k <= 64:
+            return self._word() >> 64 - k
+        return self._word() << k - 64 | self.getrandbits(k - 64)
+
+    def getstate(self) -> tuple[Any, ...]:
+        """Return the state, for `setstate`."""
+        return self._state, self.gauss_next
+
+    def setstate(self, state: tuple[Any, ...]) -> None:
+        """Go back to a state from `getstate`."""
+        self._state, self.gauss_next = state
+
+    def _word(self) -> int:
+        self._state = bits = self._state + _PYTHON_STRIDE & _WORD
+        bits = (bits ^ bits >> 30) * _FIRST_MIXER & _WORD
+        bits = (bits ^ bits >> 27) * _SECOND_MIXER & _WORD
+        return bits ^ bits >> 31
+
+
 @inline
 def _scramble(bits: int) -> int:
-    bits = (bits ^ (bits >> u64(30))) * u64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> u64(27))) * u64(0x94D049BB133111EB)
+    bits = (bits ^ (bits >> u64(30))) * _MIXERS[0]
+    bits = (bits ^ (bits >> u64(27))) * _MIXERS[1]
     return bits ^ (bits >> u64(31))
 
 
 @inline
-def open_stream(key: Key, number: int) -> int:
+def open_stream(key: Key | int, number: int) -> int:
     """Return stream `number` of the family `key`."""
     return _scramble(u64(key) + u64(number) * _STRIDE)
 
@@ -72,6 +116,18 @@ def next_uniform(stream: int) -> tuple[float, int]:
     """Return a draw from [0, 1), and the advanced stream."""
     bits, stream = next_bits(stream)
     return (bits >> u64(11)) * 2.0**-53, stream
+
+
+@inline
+def draw_cards(stream: int, deck_size: int, cards: NDArray[np.uint8]) -> None:
+    """Fill `cards` with distinct cards of a deck of up to 64."""
+    taken, count = u64(0), 0
+    while count < len(cards):
+        card, stream = next_below(stream, deck_size)
+        if not taken >> card & u64(1):
+            taken |= u64(1) << card
+            cards[count] = card
+            count += 1
 
 
 @kernel

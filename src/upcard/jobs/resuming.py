@@ -2,17 +2,21 @@
 
 from collections.abc import Callable
 
+from upcard.arena import Match, Tournament
 from upcard.blackjack import evolution_run
 from upcard.core.errors import InputError, quoted
 from upcard.core.executors import worker_count
 from upcard.core.files import PathLike
 from upcard.core.progress import OnProgress, ignore_progress
 from upcard.core.runs import Run, reopen_run
+from upcard.jobs import contests
 
-Result = evolution_run.Evolution
+Result = evolution_run.Evolution | Match | Tournament
 
 _RESUMERS: dict[str, Callable[[Run, int, OnProgress], Result]] = {
     evolution_run.KIND: evolution_run.resume_evolution,
+    contests.MATCH: contests.resume_contest,
+    contests.TOURNAMENT: contests.resume_contest,
 }
 
 

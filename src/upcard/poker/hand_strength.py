@@ -126,6 +126,16 @@ def strength(
     )
 
 
+def effective_strength(
+    hole: tuple[int, ...], board: tuple[int, ...], their_cards: int, samples: int | None, key: Key
+) -> float:
+    """Return `strength(...).ehs` against a random hand, for a bot: the cards are not checked."""
+    spot = _Spot(hole, board, _RANDOM, their_cards, 5 - len(board))
+    table = _sampled_table(spot, samples, key) if samples else _exact_table(_canonical(spot))
+    ahead, tied, behind = table.sum(axis=0).tolist()
+    return float((ahead + tied / 2) / (ahead + tied + behind))
+
+
 def _figures(tables: Table, opponents: int) -> NDArray[np.float64]:
     """Return [figure, ...] for tables [..., now, later]."""
     winning, losing = np.array([1, 0.5, 0]), np.array([0, 0.5, 1])

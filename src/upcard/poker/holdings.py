@@ -1,5 +1,6 @@
 """The hands that one player can hold, once some cards are known to be elsewhere."""
 
+import functools
 import itertools
 from typing import NamedTuple
 
@@ -33,6 +34,7 @@ class Holdings(NamedTuple):
         return cls(size, combo, every.key[combo], every.mask[combo], weights[combo] / weights.max())
 
     @classmethod
+    @functools.cache
     def any(cls, size: int) -> "Holdings":
         """Return all combos of a size, equally likely."""
         every = all_combos(size)

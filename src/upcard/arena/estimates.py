@@ -1,0 +1,69 @@
+"""From a scoreboard to a mean, an interval, and a warning when that interval cannot be trusted."""
+
+import math
+from typing import Literal, NamedTuple
+
+from upcard.arena import sequential
+from upcard.arena.scoreboard import Moments, Scoreboard
+
+FEWEST_BLOCKS = 10
+FEWEST_EFFECTIVE_PAIRS = 40
+
+Sample = Literal["pair", "block"]
+
+
+class Estimate(NamedTuple):
+    """A's payoff a game."""
+
+    mean: float
+    stderr: float
+    ci: tuple[float, float]
+    sample: Sample
+    is_fragile: bool
+    """A few games dominate the variance, or one more could."""
+
+
+def standard_error(values: Moments, bound: float) -> float:
+    """Return the standard error of the mean of independent values. One alone tells nothing."""
+    return math.sqrt(values.squares / (values.size - 1) / values.size) if values.size > 1 else bound
+
+
+def estimate(board: Scoreboard, bound: float, *, remembers: bool, until_decided: bool) -> Estimate:
+    """Return the estimate with its 95% interval."""
+    from scipy.special import stdtrit  # Slow to import, and no worker needs it.
+
+    pairs = board.pairs
+    sample: Sample = "pair"
+    samples, stderr = pairs.size, standard_error(pairs, bound)
+    if remembers and not until_decided and board.block_count >= FEWEST_BLOCKS:
+        # A bot's games within a block depend on each other; the last block may be short.
+        blocks, samples, sample = board.blocks, board.block_count, "block"
+        spread = blocks.squares + blocks.size * (blocks.mean - pairs.mean) ** 2
+        stderr = math.sqrt(spread * samples / (samples - 1)) / pairs.size
+    if until_decided:
+        margin = sequential.margin(pairs.size, board.surprise, bound)
+    else:
+        margin = float(stdtrit(samples - 1, 0.975)) * stderr if samples > 1 else 2 * bound
+    return Estimate(
+        mean=pairs.mean,
+        stderr=stderr,
+        ci=(max(pairs.mean - margin, -bound), min(pairs.mean + margin, bound)),
+        sample=sample,
+        is_fragile=not until_decided and effective_pairs(pairs, bound) < FEWEST_EFFECTIVE_PAIRS,
+    )
+
+
+def is_decided(board: Scoreboard, bound: float) -> bool:
+    """Return whether the confidence sequence has left 0 behind."""
+    return sequential.rules_out(board.pairs.mean * board.pairs.size, board.surprise, bound)
+
+
+def effective_pairs(pairs: Moments, bound: float) -> float:
+    """Return how many equal deviations would make up the variance as evenly as these do.
+
+    The rare large payoff that a match has not met is the one that misleads most, so the count is
+    also taken with one more pair that holds such a game, and the smaller is returned.
+    """
+    unseen = bound / 2
+    with_unseen = (pairs.squares + unseen**2) ** 2 / (pairs.fourths + unseen**4)
+    return min(with_unseen, pairs.squares**2 / pairs.fourths) if pairs.fourths else with_unseen

@@ -1,0 +1,88 @@
+"""Running sums of a match, of a fixed size however long it goes on."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from upcard.arena import sequential
+
+
+class Moments(NamedTuple):
+    """A count, a mean, and the sums of deviations to the powers 2, 3 and 4."""
+
+    size: float = 0.0
+    mean: float = 0.0
+    squares: float = 0.0
+    cubes: float = 0.0
+    fourths: float = 0.0
+
+    @classmethod
+    def of(cls, values: NDArray[np.float64]) -> "Moments":
+        """Return the moments of some values."""
+        mean = float(values[0] + (values - values[0]).mean())  # Exact if all are equal.
+        deviations = values - mean
+        squared = deviations * deviations
+        sums = squared.sum(), (squared * deviations).sum(), (squared * squared).sum()
+        return cls(len(values), mean, *map(float, sums))
+
+    def joined(self, other: "Moments") -> "Moments":
+        """Return the moments of both sets of values."""
+        size = self.size + other.size
+        mean = self.mean + (other.mean - self.mean) * (other.size / size)
+        sums = zip(self._about(mean), other._about(mean), strict=True)
+        return Moments(size, mean, *(mine + theirs for mine, theirs in sums))
+
+    def _about(self, centre: float) -> tuple[float, float, float]:
+        shift = self.mean - centre
+        return (
+            self.squares + self.size * shift**2,
+            self.cubes + 3 * shift * self.squares + self.size * shift**3,
+            self.fourths
+            + 4 * shift * self.cubes
+            + 6 * shift**2 * self.squares
+            + self.size * shift**4,
+        )
+
+
+class Scoreboard(NamedTuple):
+    """How A has done against B. A *pair* is the mean of a deal and its mirror."""
+
+    pairs: Moments = Moments()
+    games: Moments = Moments()
+    blocks: Moments = Moments()
+    """Of each block's mean pair. Its size is the sum of their lengths squared, their weights."""
+    block_count: float = 0.0
+    surprise: float = 0.0
+    """What `sequential` needs."""
+    points: float = 0.0
+    """1 for a game won, and a half for one drawn."""
+    faults: float = 0.0
+    their_faults: float = 0.0
+
+    def after(self, payoffs: ArrayLike, faults: tuple[int, int], bound: float) -> "Scoreboard":
+        """Return the scoreboard after a block's payoffs, [half, deal], each within `bound`."""
+        games = np.array(payoffs, np.float64)
+        pairs = games.mean(axis=0)
+        block = Moments.of(pairs)
+        return Scoreboard(
+            pairs=self.pairs.joined(block),
+            games=self.games.joined(Moments.of(games.ravel())),
+            blocks=self.blocks.joined(Moments(block.size**2, block.mean)),
+            block_count=self.block_count + 1,
+            surprise=self.surprise + sequential.surprise(pairs, self.pairs.mean, bound),
+            points=self.points + float((np.sign(games) + 1).sum()) / 2,
+            faults=self.faults + faults[0],
+            their_faults=self.their_faults + faults[1],
+        )
+
+    def flat(self) -> list[float]:
+        """Return all the sums, for `from_flat`."""
+        return [*self.pairs, *self.games, *self.blocks, *self[3:]]
+
+    @classmethod
+    def from_flat(cls, sums: list[float]) -> "Scoreboard":
+        """Return the scoreboard that `flat` wrote."""
+        width = len(Moments._fields)
+        pairs, games, blocks = (Moments(*sums[width * n : width * (n + 1)]) for n in range(3))
+        return cls(pairs, games, blocks, *sums[3 * width :])

@@ -1,0 +1,58 @@
+"""The games and bots that have names, each as "module:attribute".
+
+Another package adds its own as entry points: a game in the group `upcard.games`, and a bot in
+`upcard.bots.FAMILY`. It cannot replace one of these.
+"""
+
+import functools
+from importlib import metadata
+
+from upcard.core.game import Game
+
+GAMES = {
+    "toepen": "upcard.toepen:Toepen",
+    "holdem": "upcard.poker:Holdem",
+    "freezeout": "upcard.poker:Freezeout",
+    "auction": "upcard.poker:Auction",
+}
+
+_HEURISTICS, _BASELINES = "upcard.toepen.bots.heuristics", "upcard.poker.bots.baselines"
+_BOTS = {
+    "toepen": {
+        "random": f"{_HEURISTICS}:RandomPlay",
+        "random-nofold": f"{_HEURISTICS}:RandomNoFold",
+        "lowest": f"{_HEURISTICS}:Lowest",
+        "lowest-nofold": f"{_HEURISTICS}:LowestNoFold",
+        "highest": f"{_HEURISTICS}:Highest",
+        "highest-nofold": f"{_HEURISTICS}:HighestNoFold",
+    },
+    "poker": {
+        "random": f"{_BASELINES}:RandomPlay",
+        "call": f"{_BASELINES}:Call",
+        "fold": f"{_BASELINES}:Fold",
+        "allin": f"{_BASELINES}:AllIn",
+        "raise": f"{_BASELINES}:Raise",
+        "nimoa": "upcard.poker.bots.nimoa:Nimoa",
+    },
+    "auction": {"bid-all": f"{_BASELINES}:BidAll"},
+}
+_FOR_ANY_GAME = {"random": "upcard.core.game:UniformBot"}
+
+
+@functools.cache
+def _added(group: str) -> dict[str, str]:
+    return {point.name: point.value for point in metadata.entry_points(group=group)}
+
+
+def game_names() -> dict[str, str]:
+    """Return every named game."""
+    return GAMES | _added("upcard.games") | GAMES
+
+
+def bot_names(game: Game) -> dict[str, str]:
+    """Return the named bots that play a game."""
+    bots = dict(_FOR_ANY_GAME)
+    for family in game.families:
+        own = _BOTS.get(family, {})
+        bots |= own | _added(f"upcard.bots.{family}") | own
+    return bots

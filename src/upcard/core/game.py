@@ -1,0 +1,112 @@
+"""What the arena needs of a game and of a bot. All of it is plain Python.
+
+A game has two seats, 0 and 1, and what one wins the other loses.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from random import Random
+from typing import Any
+
+from upcard.core.errors import InputError
+
+
+class State(ABC):
+    """One game in progress, hidden cards included. Bots never see it."""
+
+    seat: int | None
+    """Whose turn it is, or None once the game is over."""
+
+    @abstractmethod
+    def view(self, seat: int) -> Any:
+        """Return what `seat` knows, as an immutable value."""
+
+    @abstractmethod
+    def apply(self, action: Any) -> None:
+        """Play an action, or raise `IllegalActionError` and change nothing."""
+
+    @abstractmethod
+    def default_action(self) -> Any:
+        """Return the legal action that stands in for a bot's fault."""
+
+    @abstractmethod
+    def payoff(self) -> float:
+        """Return what seat 0 has won, once the game is over."""
+
+    @abstractmethod
+    def position(self) -> str:
+        """Return the deal and the play so far as one line, which `Game.parse` reads back."""
+
+
+class Game(ABC):
+    """A set of rules. Its constructor's arguments are its options."""
+
+    max_payoff: float
+    """The most that either seat can win."""
+    unit: str = "points a game"
+    """What a mean payoff is measured in."""
+    families: tuple[str, ...] = ()
+    """Games of one family have the same kind of view, and so share its named bots."""
+    version: int = 1
+    """Raised when a seed would deal or pay differently, so that an older run is not continued."""
+    block_deals: int = 100
+    """How many deals a bot plays before the arena replaces it with a fresh one."""
+    default_n: int = 10_000
+    """The games in a match, unless the user says."""
+
+    @abstractmethod
+    def deal(self, rng: Random) -> State:
+        """Begin a game. A mirrored deal gets the same `rng`, so take all the luck from it now."""
+
+    @abstractmethod
+    def parse(self, position: str) -> State:
+        """Return the state that `State.position` wrote."""
+
+    def export(self, position: str, names: Sequence[str]) -> list[str]:
+        """Return a finished game as PHH hand histories."""
+        raise InputError("only holdem and freezeout hands can be exported as PHH.")
+
+
+class Bot:
+    """A player. Its constructor's arguments are its options, and only `act` must be written."""
+
+    remembers: bool = True
+    """Set False if nothing carries over between games. Intervals can then rest on more samples."""
+
+    def start(self, game: Game) -> None:
+        """Get ready for a block of games."""
+
+    def act(self, view: Any, rng: Random) -> Any:
+        """Return an action. Drawing only from `rng` lets a seed repeat a match."""
+        raise NotImplementedError(f"{type(self).__name__} has no act method")
+
+    def probabilities(self, view: Any) -> Mapping[Any, float] | None:
+        """Return the chance of each action that `act` might take, if the bot can say."""
+        return None
+
+    def finish(self, view: Any, payoff: float) -> None:
+        """See how a game ended, and what this bot won."""
+
+    def close(self) -> None:
+        """Let go of anything held, after the block's last game."""
+
+
+class UniformBot(Bot):
+    """Takes any of the actions in `view.actions`, each as likely as another."""
+
+    remembers = False
+
+    def choices(self, view: Any) -> Sequence[Any]:
+        """Return the actions to choose among."""
+        actions: Sequence[Any] = view.actions
+        return actions
+
+    def act(self, view: Any, rng: Random) -> Any:
+        """Return one of `choices`."""
+        choices = self.choices(view)
+        return choices[int(rng.random() * len(choices))] if len(choices) > 1 else choices[0]
+
+    def probabilities(self, view: Any) -> Mapping[Any, float]:
+        """Return an equal chance for each of `choices`."""
+        choices = self.choices(view)
+        return dict.fromkeys(choices, 1 / len(choices))

@@ -1,0 +1,45 @@
+"""Worker processes, for tasks that spend their time in Python.
+
+They are loky's, which never re-run the caller's script and can be sent a class from a notebook.
+"""
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager
+
+from upcard.core.errors import RunError
+from upcard.core.executors import Workers
+
+
+@contextmanager
+def process_workers(count: int) -> Iterator[Workers]:
+    """Open `count` processes. None outlives the block, or the caller's process."""
+    import loky
+
+    executor = loky.ProcessPoolExecutor(count, initializer=_serve, initargs=(os.getpid(),))
+    try:
+        yield Workers(count, executor)
+    except BrokenExecutor as error:
+        raise RunError(
+            "a worker process died. With one worker, the work stays in the main process."
+        ) from error
+    finally:
+        executor.shutdown(kill_workers=True)
+
+
+def _serve(parent: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides what Ctrl-C means.
+    os.dup2(2, 1)  # Standard output is kept for the parent's result.
+    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+
+
+def _exit_with(parent: int) -> None:
+    import psutil
+
+    while psutil.pid_exists(parent) and (os.name == "nt" or os.getppid() == parent):
+        time.sleep(0.5)
+    os._exit(1)

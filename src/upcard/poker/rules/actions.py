@@ -1,0 +1,73 @@
+"""What a poker player can do."""
+
+import operator
+import re
+from typing import Any, NamedTuple
+
+from upcard.core.errors import IllegalActionError, quoted
+from upcard.poker.rules import betting
+
+KIND_NUMBERS = {
+    "fold": betting.FOLD,
+    "check": betting.CHECK,
+    "call": betting.CALL,
+    "raise": betting.RAISE,
+    "bid": betting.BID,
+}
+_LETTERS = {"fold": "f", "check": "x", "call": "c", "raise": "r", "bid": "b"}
+_KIND_NAMED = {name: kind for kind, letter in _LETTERS.items() for name in (kind, letter)}
+_KIND_NAMED |= {"raise to": "raise", "bet": "raise"}
+_TEXT = re.compile(r"([a-z]+|raise to) *([0-9]{0,18})")
+
+
+class Action(NamedTuple):
+    """A "fold", "check", "call", "raise" or "bid". A raise, or a bet, is *to* a street's total."""
+
+    kind: str
+    amount: int = 0
+
+    @property
+    def word(self) -> str:
+        """As a position writes it: f, x, c, r6 or b17."""
+        letter = _LETTERS[self.kind]
+        return f"{letter}{self.amount}" if letter in "rb" else letter
+
+    def __str__(self) -> str:
+        amount = {"raise": f" to {self.amount}", "bid": f" {self.amount}"}
+        return self.kind + amount.get(self.kind, "")
+
+
+FOLD, CHECK, CALL = Action("fold"), Action("check"), Action("call")
+
+
+def raise_to(total: int) -> Action:
+    """Return a bet or raise that brings this street's chips to `total`."""
+    return Action("raise", total)
+
+
+def bid(chips: int) -> Action:
+    """Return a bid for the third card."""
+    return Action("bid", chips)
+
+
+def read_action(given: Any) -> Action:
+    """Return a well-formed action from an `Action`, or from text such as "raise to 6" or "r6"."""
+    kind, amount = None, None
+    if isinstance(given, Action):
+        kind, amount = _KIND_NAMED.get(str(given.kind)), given.amount
+    elif isinstance(given, str) and (found := _TEXT.fullmatch(given.strip().lower())):
+        kind, amount = _KIND_NAMED.get(found[1]), int(found[2]) if found[2] else None
+    if kind is None:
+        raise IllegalActionError(
+            f"{quoted(str(given))} is not a poker action. "
+            "Use fold, check, call, raise to N or bid N."
+        )
+    if kind not in ("raise", "bid"):
+        if amount:
+            raise IllegalActionError(f"a {kind} takes no amount.")
+        return Action(kind)
+    if isinstance(amount, float) and amount.is_integer():
+        amount = int(amount)
+    if amount is None or not hasattr(amount, "__index__"):
+        raise IllegalActionError(f"a {kind} needs a whole number of chips, not {amount}.")
+    return Action(kind, operator.index(amount))

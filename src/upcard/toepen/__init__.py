@@ -1,0 +1,6 @@
+"""Heads-up Toepen, as DeepToep plays it."""
+
+from upcard.toepen.game import ACTION_NAMES, Round, Toepen, View
+from upcard.toepen.rules import CALL, FOLD, TOEP
+
+__all__ = ["ACTION_NAMES", "CALL", "FOLD", "TOEP", "Round", "Toepen", "View"]

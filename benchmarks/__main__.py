@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Callable
 from importlib import metadata
 
-from benchmarks import blackjack, blackjack_study, poker, startup
+from benchmarks import arena, blackjack, blackjack_study, poker, startup
 from benchmarks.harness import PEERS, Bench, say
 from upcard.core.executors import worker_count
 
@@ -14,6 +14,7 @@ SPEED: dict[str, Callable[[Bench], None]] = {
     "startup": startup.run,
     "blackjack": blackjack.run,
     "poker": poker.run,
+    "arena": arena.run,
 }
 STUDIES: dict[str, Callable[[Bench], None]] = {"blackjack-study": blackjack_study.run}
 

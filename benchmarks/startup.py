@@ -17,6 +17,7 @@ COMMANDS = (
     "equity AhKh QQ",
     "equity 15% 30% random",
     "strength AdQc --board 3h4cJh",
+    "match holdem nimoa call -n 1000",
     "demo",
 )
 

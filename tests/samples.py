@@ -1,10 +1,12 @@
 """Data and makers that many tests share."""
 
 import json
+import random
 from pathlib import Path
 
 import numpy as np
 
+import upcard
 from upcard.blackjack import Chart, Code, Rules
 
 ROOT = Path(__file__).parent.parent
@@ -12,6 +14,8 @@ DATA = ROOT / "tests" / "data"
 CHARTS = DATA / "charts"
 BLACKJACK = json.loads((DATA / "blackjack_oracle.json").read_text())
 POKER = json.loads((DATA / "poker_oracle.json").read_text())
+TOEPEN = json.loads((DATA / "toepen_oracle.json").read_text())
+KUHN = str(ROOT / "examples" / "kuhn.py")
 
 VARIED_RULES = [
     Rules(decks=1),
@@ -44,3 +48,19 @@ def oracle_chart(name):
 def random_chart(seed):
     """Every code that a total can hold, in every row, 21 too."""
     return Chart(np.random.default_rng(seed).integers(Code.Rs + 1, size=(28, 10)))
+
+
+def play_out(game, seed, bots=("random", "random")):
+    """Yield a game's one state before each action, and at the end."""
+    rng, game = random.Random(seed), upcard.load_game(game)
+    players = [upcard.load_bot(game, bot) for bot in bots]
+    state = game.deal(rng)
+    while state.seat is not None:
+        yield state
+        state.apply(players[state.seat].act(state.view(state.seat), rng))
+    yield state
+
+
+def last_state(game, seed, bots=("random", "random")):
+    *_, state = play_out(game, seed, bots)
+    return state

@@ -1,8 +1,11 @@
+import copy
+
 import numpy as np
 import pytest
 from scipy.stats import kstest
 
 from tests.naive.streams import Stream
+from upcard.core import streams
 from upcard.core.streams import next_below, next_bits, open_stream, stream_key, uniforms
 
 
@@ -32,3 +35,14 @@ def test_uniforms_are_uniform_and_unrelated_between_keys():
 def test_a_key_depends_on_every_part_of_its_name():
     names = [(1,), (1, 1), (11,), (1, "a", 1), (1, "b", 1), (2, "a", 1)]
     assert len({stream_key(*name) for name in names}) == len(names)
+
+
+def test_pythons_stream_is_the_kernels_stream():
+    ours, key = streams.Stream(), int(stream_key(3))
+    for number in (0, 1, 10**9):
+        ours.open(key, number)
+        twin = Stream(key, number)
+        assert ours.getrandbits(64) == twin.bits()
+        assert ours.random() == (twin.bits() >> 11) / 2**53
+        assert ours.getrandbits(70) == twin.bits() << 6 | twin.bits() >> 58
+        assert copy.deepcopy(ours).getrandbits(64) == twin.bits()

@@ -1,11 +1,11 @@
 """Playing one block: some deals, and then their mirror with the seats swapped and fresh bots."""
 
 import contextlib
-import json
 import random
 import sys
 import traceback
 from collections.abc import Callable, Iterator
+from json.encoder import encode_basestring_ascii
 from typing import NamedTuple
 
 import numpy as np
@@ -48,6 +48,7 @@ class _Player:
     def __init__(self, maker: BotMaker, game: Game) -> None:
         self.bot, self.rng = maker(), Stream()
         self.faults, self.first_fault = 0, ""
+        self.listens = getattr(self.bot.finish, "__func__", None) is not Bot.finish
         self.tell(None, self.bot.start, game)
 
     def tell(self, state: State | None, method: Callable[..., None], *news: object) -> None:
@@ -98,20 +99,19 @@ def _play_half(
         for maker in block.bots:
             players.append(player := _Player(maker, game))
             leaving.callback(player.tell, None, player.bot.close)
+        seatings = [(players[::sign], sign, str([*block.entrants[::sign]])) for sign in (1, -1)]
         for deal in block.deals:
-            order = 1 if (deal + mirror) % 2 == 0 else -1
-            seated = players[::order]
+            seated, sign, seats = seatings[(deal + mirror) % 2]
             # A stream goes with the deal and the seat, so that the mirror repeats it.
             deck.open(deck_key, deal)
             seated[0].rng.open(seat_keys[0], deal)
             seated[1].rng.open(seat_keys[1], deal)
             payoff, position = _play_game(game, deck, seated, block.keeps_log)
-            payoffs.append(order * payoff)
-            if block.keeps_log:
-                first, second = block.entrants[::order]
+            payoffs.append(sign * payoff)
+            if block.keeps_log:  # Written by hand, in a fifth of the time of `json.dumps`.
                 log.append(
-                    f'{{"deal": {deal}, "seats": [{first}, {second}], "payoff": {payoff:.17g}, '
-                    f'"position": {json.dumps(position)}}}\n'
+                    f'{{"deal": {deal}, "seats": {seats}, "payoff": {payoff}, '
+                    f'"position": {encode_basestring_ascii(position)}}}\n'
                 )
     return payoffs, players
 
@@ -133,10 +133,10 @@ def _play_game(game: Game, deck: Stream, seated: list[_Player], writes: bool) ->
                 player.blame(error, state, answer=repr(action)[:200])
                 state.apply(state.default_action())
         payoff = float(state.payoff())
-        for seat, player in enumerate(seated):
-            if type(player.bot).finish is not Bot.finish:
+        for seat in (0, 1):
+            if (player := seated[seat]).listens:
                 player.tell(state, player.bot.finish, state.view(seat), -payoff if seat else payoff)
-        position, bound = state.position() if writes else "", game.max_payoff
+        position, bound = str(state.position()) if writes else "", game.max_payoff
     except Exception as error:
         story = "".join(traceback.format_exception(error)).rstrip()
         raise RunError(f"the game {type(game).__name__} itself failed:\n{story}") from None

@@ -7,7 +7,7 @@ from upcard.arena import sequential
 from upcard.arena.scoreboard import Moments, Scoreboard
 
 FEWEST_BLOCKS = 10
-FEWEST_EFFECTIVE_PAIRS = 40
+FEWEST_EFFECTIVE_PAIRS = 20
 
 Sample = Literal["pair", "block"]
 

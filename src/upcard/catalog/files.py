@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import hashlib
+import importlib.util
 import inspect
 import sys
 import traceback
@@ -11,17 +12,20 @@ from types import ModuleType
 from typing import Any
 
 from upcard.core.errors import InputError, quoted, suggestion
+from upcard.core.files import read_text
+
+_MOST_BYTES = 100_000_000
 
 
-def read_source(path: Path) -> tuple[bytes, str]:
-    """Return a file's bytes, and their checksum."""
-    try:
-        source = path.read_bytes()
-    except FileNotFoundError:
-        raise InputError(f"{path}: there is no such file.") from None
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
-    return source, hashlib.sha256(source).hexdigest()
+def checksum_of(path: Path) -> str:
+    """Return what tells whether a file's text has changed."""
+    return hashlib.sha256(read_text(path, most_bytes=_MOST_BYTES).encode()).hexdigest()
+
+
+def require_unchanged(path: Path, checksum: str) -> None:
+    """Refuse a file that no longer has this checksum."""
+    if checksum_of(path) != checksum:
+        raise InputError(f"{path} has changed since the run began. Undo that, or start a new run.")
 
 
 def find_in_file(path: Path, checksum: str, name: str, method: str) -> Any:
@@ -62,17 +66,16 @@ def what_went_wrong(error: BaseException) -> str:
 
 @functools.cache
 def _import_file(path: Path, checksum: str) -> ModuleType:
-    source, found = read_source(path)
-    if found != checksum:
-        raise InputError(f"{path} has changed since the run began. Undo that, or start a new run.")
-    module = ModuleType(f"upcard_file_{hashlib.sha256(bytes(path)).hexdigest()[:8]}_{found[:8]}")
+    require_unchanged(path, checksum)
+    place = hashlib.sha256(bytes(path)).hexdigest()
+    module = ModuleType(f"upcard_file_{place[:8]}_{checksum[:8]}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
     before, folder = set(sys.modules), str(path.parent)
     sys.path.insert(0, folder)
     try:
         with contextlib.redirect_stdout(sys.stderr):
-            exec(compile(source, str(path), "exec", dont_inherit=True), vars(module))
+            exec(compile(_source(path), str(path), "exec", dont_inherit=True), vars(module))
     except (Exception, SystemExit) as error:
         raise InputError(f"{path} cannot be loaded: {what_went_wrong(error)}") from None
     finally:
@@ -81,6 +84,13 @@ def _import_file(path: Path, checksum: str) -> ModuleType:
             sys.path.append(folder)  # For what it imports later.
         _forget_neighbours(path.parent, set(sys.modules) - before)
     return module
+
+
+def _source(path: Path) -> str:
+    try:
+        return importlib.util.decode_source(path.read_bytes())
+    except (SyntaxError, UnicodeDecodeError):  # An editor saved it as Python itself would not read.
+        return read_text(path, most_bytes=_MOST_BYTES)
 
 
 def _forget_neighbours(folder: Path, imported: set[str]) -> None:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from upcard.catalog.files import read_source
+from upcard.catalog.files import checksum_of
 from upcard.catalog.makers import Maker
 from upcard.catalog.names import bot_names, game_names
 from upcard.catalog.options import read_options
@@ -63,7 +63,7 @@ def _maker(given: Any, what: str, method: str, names: Mapping[str, str]) -> Make
     if (in_file := _FILE.fullmatch(spec)) and not _NAME_WITH_OPTIONS.match(spec):
         name, target, options = in_file.groups("")
         path = user_path(name)
-        maker = Maker(spec, method, target, str(path.absolute()), read_source(path)[1])
+        maker = Maker(spec, method, target, str(path.absolute()), checksum_of(path))
     else:
         name, _, options = spec.partition(":")
         if name not in names:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from upcard.catalog.files import find_in_file, what_went_wrong
+from upcard.catalog.files import find_in_file, require_unchanged, what_went_wrong
 from upcard.core.errors import InputError
 from upcard.core.game import Bot
 
@@ -38,6 +38,11 @@ class Maker:
         if self.file:
             return find_in_file(Path(self.file), self.checksum, self.target, self.method)
         return pkgutil.resolve_name(self.target)
+
+    def require_unchanged(self) -> None:
+        """Refuse a file that was edited after this recipe was made, even if it is loaded."""
+        if self.file:
+            require_unchanged(Path(self.file), self.checksum)
 
     def __call__(self) -> Any:
         source = self.source()
@@ -67,10 +72,6 @@ class _Adopted(Bot):
     """A bot that has `act`, but does not extend `Bot`."""
 
     def __init__(self, bot: Any) -> None:
-        for name in ("remembers", "start", "act", "probabilities", "close"):
+        for name in ("remembers", "start", "act", "probabilities", "finish", "close"):
             if hasattr(bot, name):
                 setattr(self, name, getattr(bot, name))
-        self._finish = getattr(bot, "finish", super().finish)
-
-    def finish(self, view: Any, payoff: float) -> None:
-        self._finish(view, payoff)

@@ -28,7 +28,7 @@ def bots(
         return
     for name, entry in listing.items():
         rows = [(bot, _in_words(each)) for bot, each in entry["bots"].items()]
-        output.show(table((name, _in_words(entry)), rows, text_columns=2), "")
+        output.show(f"{name}: {_in_words(entry)}", table(("Bot", ""), rows, text_columns=2), "")
     output.show("Options follow a colon, as in nimoa:samples=exact,bold=true.")
 
 

@@ -9,6 +9,7 @@ from upcard.cli.equity import show_equity
 from upcard.cli.options import Json, RunFolder, Workers
 
 _CHECK_ROUNDS = 50_000_000
+_MATCH = ("holdem", "nimoa", "random")
 _RANGES = ("77+,ATs+,KQs,AQo+", "JJ-22,AJs-A2s,KQs-54s:0.5")
 
 
@@ -18,8 +19,9 @@ def demo(
     out: RunFolder = None,
     as_json: Json = False,
 ) -> None:
-    """Evolve and score a blackjack strategy, then weigh two ranges."""
-    from upcard import blackjack, poker
+    """Evolve and score a blackjack strategy, weigh two ranges, and play a match."""
+    from upcard import blackjack, jobs, poker
+    from upcard.cli.arena_views import show_match
     from upcard.cli.blackjack import views
     from upcard.core.runs import run_folder
 
@@ -43,13 +45,21 @@ def demo(
         views.show_simulation(check)
 
     equity = poker.equity(*_RANGES, exact=True, workers=workers)
+    if not as_json:
+        output.show("", "In poker, a raiser's range against a caller's, over every board:")
+        show_equity(equity)
+
+    with output.progress_bar("Playing") as progress:
+        match = jobs.match(
+            *_MATCH, until_decided=True, seed=seed, workers=workers, progress=progress
+        )
     if as_json:
         parts = {
             "evolve": evolution.to_json(),
             "score": check.to_json(),
             "equity": equity.to_json(),
         }
-        output.show_json(parts)
+        output.show_json(parts | {"match": match.to_json()})
     else:
-        output.show("", "And in poker, a raiser's range against a caller's, over every board:")
-        show_equity(equity)
+        output.show("", "And two bots at hold'em, for as long as it takes to tell them apart:")
+        show_match(match)

@@ -28,9 +28,11 @@ def tournament(
     """Play every pair of some bots, and rank them."""
     from upcard import jobs
     from upcard.cli.arena_views import show_tournament
-    from upcard.core.files import user_path, write_output
+    from upcard.core.files import require_writable, user_path, write_output
     from upcard.core.runs import run_folder
 
+    if csv is not None:
+        require_writable(user_path(csv))
     with output.progress_bar("Playing") as progress, run_folder(out, "tournament") as folder:
         result = jobs.tournament(
             game, bots, n=n, seed=seed, workers=workers, out=folder, log=log, progress=progress

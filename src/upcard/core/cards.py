@@ -54,7 +54,7 @@ def parse_cards(cards: Cards, what: str = "the hand") -> tuple[int, ...]:
 
 def format_cards(cards: Iterable[int]) -> str:
     """Return cards as text, such as "AhKd"."""
-    return "".join(CARD_NAMES[card] for card in cards)
+    return "".join([CARD_NAMES[card] for card in cards])
 
 
 def _read_text(text: str, what: str) -> list[int]:

@@ -59,12 +59,20 @@ def quoted(text: str) -> str:
 
 def whole_number(setting: str, value: Any, least: int, most: int) -> int:
     """Return `value` as an int from `least` to `most`, or raise an error naming `setting`."""
-    is_whole = hasattr(value, "__index__") and not isinstance(value, bool)
-    if not (is_whole and least <= value <= most):
+    number = as_integer(value)
+    if number is None or not least <= number <= most:
         raise SettingError(
             setting, f"must be a whole number from {least:,} to {most:,}, not {value!r}."
         )
-    return operator.index(value)
+    return number
+
+
+def as_integer(value: Any) -> int | None:
+    """Return an integer of any kind as an int, and anything else, a truth value too, as None."""
+    try:
+        return None if isinstance(value, bool) else operator.index(value)
+    except TypeError:
+        return None
 
 
 def require_type(name: str, value: object, kind: type) -> None:

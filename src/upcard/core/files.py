@@ -87,6 +87,16 @@ def write_whole(path: Path, data: bytes | Text) -> None:
         draft.unlink(missing_ok=True)
 
 
+def require_writable(path: Path) -> None:
+    """Refuse, before long work begins, a place where `write_output` is sure to fail."""
+    nearest = next(each for each in (path, *path.absolute().parents) if os.path.lexists(each))
+    if os.path.isdir(nearest) == (nearest == path):
+        cause = "it is a folder" if nearest == path else f"{nearest} is not a folder"
+        raise InputError(f"{path} cannot be written: {cause}.")
+    if not os.access(nearest, os.W_OK) and nearest.exists():
+        raise InputError(f"{path} cannot be written: permission denied.")
+
+
 def write_output(path: Path, text: Text) -> None:
     """Write a file at a place that the user chose, making its folder if need be."""
     try:

@@ -11,9 +11,10 @@ import os
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import filelock
+import pydantic
 
 from upcard.core.checkpoints import Arrays, Checkpoint, read_checkpoint, write_checkpoint
 from upcard.core.errors import InputError, RunError, RunInterrupted, SettingError
@@ -25,6 +26,7 @@ FORMAT = 1
 LOG_FILE = "log.jsonl"
 CHECKPOINT_SECONDS = 2.0
 
+_Result = TypeVar("_Result")
 _Status = Literal["running", "interrupted", "failed", "finished"]
 
 
@@ -106,6 +108,15 @@ class Run:
             self._set_status("finished")
             self._begun = False
 
+    def result(self, kind: type[_Result]) -> _Result:
+        """Return a finished run's result as the dataclass `kind`, which has a field `folder`."""
+        path = self.folder / "result.json"
+        fields = _read_json(path)
+        try:
+            return pydantic.TypeAdapter(kind).validate_python({**fields, "folder": self.folder})
+        except (pydantic.ValidationError, TypeError):
+            raise InputError(f"{path} is damaged: it is not this run's kind of result.") from None
+
     def _save(self) -> None:
         if self._unsaved is not None:
             with self._log.open("ab") as log:
@@ -173,10 +184,7 @@ def read_manifest(folder: Path) -> Manifest:
     if not os.path.isfile(path):
         cause = "it has no run.json" if os.path.isdir(folder) else "there is no such folder"
         raise InputError(f"{folder} is not a run: {cause}.")
-    try:
-        fields = json.loads(read_text(path, most_bytes=5_000_000))
-    except (json.JSONDecodeError, RecursionError) as error:
-        raise InputError(f"{path} is damaged: {error}.") from None
+    fields = _read_json(path)
     if not isinstance(fields, dict) or not isinstance(fields.get("format"), int):
         raise InputError(f"{path} was not written by upcard: it has no format version.")
     if fields["format"] > FORMAT:
@@ -197,6 +205,14 @@ def stored_settings(folder: Path) -> Iterator[None]:
         raise InputError(f"{folder / 'run.json'} is damaged: {error} is missing.") from None
     except (SettingError, TypeError) as error:
         raise InputError(f"{folder / 'run.json'} is damaged: {error}") from None
+
+
+def _read_json(path: Path) -> Any:
+    text = read_text(path, most_bytes=5_000_000)
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is damaged: {error}.") from None
 
 
 def _create_folder(folder: Path) -> bool:

@@ -7,6 +7,7 @@ The generator is SplitMix64 (Steele, Lea and Flood, 2014). Its state is one inte
 kernel keeps in a register: each draw returns the value and the advanced stream.
 """
 
+import functools
 import hashlib
 import random
 import secrets
@@ -17,13 +18,12 @@ from numpy.typing import NDArray
 
 from upcard.core.errors import whole_number
 from upcard.core.intrinsics import high_product
-from upcard.core.kernels import inline, kernel, u64
+from upcard.core.kernels import entry_point, inline, instant, kernel, u64
 
 Key = np.uint64
 
 _STRIDE = u64(0x9E3779B97F4A7C15)
 _MIXERS = u64(0xBF58476D1CE4E5B9), u64(0x94D049BB133111EB)
-_PYTHON_STRIDE, _FIRST_MIXER, _SECOND_MIXER, _WORD = *map(int, (_STRIDE, *_MIXERS)), 2**64 - 1
 
 
 def choose_seed(seed: int | None) -> int:
@@ -56,32 +56,32 @@ class Stream(random.Random):
 
     def open(self, key: int, number: int) -> None:
         """Go to the start of stream `number` of the family `key`."""
-        self._state = key + (number - 1) * _PYTHON_STRIDE
-        self._state, self.gauss_next = self._word(), None
+        self._key, self._number, self._drawn, self.gauss_next = key, number, 0, None
 
     def random(self) -> float:
         """Return a draw from [0, 1)."""
-        return (self._word() >> 11) * 2.0**-53
+        self._drawn += 1
+        return _direct.bits(self._key, self._number, self._drawn, 53) * 2.0**-53
 
     def getrandbits(self, k: int, /) -> int:
         """Return `k` random bits."""
-        if k <= 64:
-            return self._word() >> 64 - k
-        return self._word() << k - 64 | self.getrandbits(k - 64)
+        bits = 0
+        while k > 0:
+            self._drawn += 1
+            some = k if k < 64 else 64
+            bits, k = (
+                bits << some | _direct.bits(self._key, self._number, self._drawn, some),
+                k - some,
+            )
+        return bits
 
     def getstate(self) -> tuple[Any, ...]:
         """Return the state, for `setstate`."""
-        return self._state, self.gauss_next
+        return self._key, self._number, self._drawn, self.gauss_next
 
     def setstate(self, state: tuple[Any, ...]) -> None:
         """Go back to a state from `getstate`."""
-        self._state, self.gauss_next = state
-
-    def _word(self) -> int:
-        self._state = bits = self._state + _PYTHON_STRIDE & _WORD
-        bits = (bits ^ bits >> 30) * _FIRST_MIXER & _WORD
-        bits = (bits ^ bits >> 27) * _SECOND_MIXER & _WORD
-        return bits ^ bits >> 31
+        self._key, self._number, self._drawn, self.gauss_next = state
 
 
 @inline
@@ -135,3 +135,15 @@ def _fill_uniform(key: Key, draws: NDArray[np.float64]) -> None:
     stream = open_stream(key, 0)
     for place in range(len(draws)):
         draws[place], stream = next_uniform(stream)
+
+
+@instant
+def _top_bits(key: int, number: int, draw: int, count: int) -> int:
+    return _scramble(open_stream(key, number) + u64(draw) * _STRIDE) >> u64(64 - count)
+
+
+class _Direct:
+    bits = functools.cached_property(lambda _: entry_point(_top_bits, Key(0), 0, 0, 0))
+
+
+_direct = _Direct()

@@ -71,23 +71,19 @@ def tournament(
 
 def resume_contest(run: Run, workers: int, progress: OnProgress) -> Match | Tournament:
     """Take a reopened run to its end."""
+    if run.manifest.status == "finished":  # Its games' and bots' files may have moved on.
+        return run.result(Match) if run.manifest.kind == MATCH else run.result(Tournament)
     settings = run.manifest.settings
     with stored_settings(run.folder):
-        is_finished = run.manifest.status == "finished"
         make_game = _restored(settings["game"], run.folder)
-        # A finished run makes no bots, so their files may have moved on.
         entrants = [
-            Entrant(
-                bot["name"],
-                Maker("", "") if is_finished else _restored(bot["maker"], run.folder),
-                bot["remembers"],
-            )
+            Entrant(bot["name"], _restored(bot["maker"], run.folder), bot["remembers"])
             for bot in settings["bots"]
         ]
         deals = whole_number("n", settings["n"], 2, MAX_GAMES) // 2
         flags = settings["until_decided"], settings["log"]
     run.require_rules(make_game().version)
-    for entrant in () if is_finished else entrants:
+    for entrant in entrants:
         entrant.make()
     contest = Contest(make_game.name, make_game, tuple(entrants), deals, *flags, run.manifest.seed)
     return _complete(run.manifest.kind, contest, run, workers, progress)
@@ -182,4 +178,6 @@ def _restored(stored: dict[str, Any] | None, folder: Path) -> Maker:
             f"the run in {folder} was given a game or bot as a Python object, which cannot be "
             "made again. Give it as a name or a file."
         )
-    return Maker(**stored)
+    maker = Maker(**stored)
+    maker.require_unchanged()
+    return maker

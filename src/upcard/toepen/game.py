@@ -1,14 +1,13 @@
 """Toepen for people and bots: checked actions, views, and text."""
 
 import functools
-import operator
 import re
 from random import Random
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from upcard.core.errors import IllegalActionError, InputError, quoted
+from upcard.core.errors import IllegalActionError, InputError, as_integer, quoted
 from upcard.core.game import Game, State
 from upcard.core.positions import SEED_BITS, read_position, replay, write_position
 from upcard.toepen import rules
@@ -79,7 +78,7 @@ class ToepenState(State):
         """Return what `seat` knows."""
         status = self._status
         to_act, legal, _, stake, led, toeper = status[:6]
-        return View(
+        fields = (
             seat,
             _members(status[6 + seat]),
             _members(legal) if seat == to_act else (),
@@ -91,6 +90,7 @@ class ToepenState(State):
             self._moves,
             self._earlier,
         )
+        return tuple.__new__(View, fields)  # Half the time of its own constructor.
 
     def apply(self, action: int | str) -> None:
         """Play a card, `TOEP`, `CALL` or `FOLD`, by number or by name."""
@@ -184,11 +184,10 @@ class ToepenState(State):
 
 def _read_action(action: Any) -> int:
     if isinstance(action, str):
-        number = _ACTION_NAMED.get(action.strip().lower().replace("10", "t"), -1)
+        number = _ACTION_NAMED.get(action.strip().lower().replace("10", "t"))
     else:
-        is_number = hasattr(action, "__index__") and not isinstance(action, bool)
-        number = operator.index(action) if is_number else -1
-    if not 0 <= number < len(ACTION_NAMES):
+        number = as_integer(action)
+    if number is None or not 0 <= number < len(ACTION_NAMES):
         raise IllegalActionError(f"{quoted(str(action))} is not a Toepen card, toep, call or fold.")
     return number
 

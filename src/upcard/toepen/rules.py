@@ -110,11 +110,18 @@ def _status(game: Record) -> Status:
     return (*turn, game.hands[0], game.hands[1], game.scores[0], game.scores[1])
 
 
+@inline
+def start_game(game: Record, seed: int) -> None:
+    """Begin a game, in which seat 0 leads."""
+    game.seed, game.round = seed, 0
+    game.scores[0] = game.scores[1] = 0
+    deal_round(game, i64(0))
+
+
 @instant
 def begin(games: NDArray[np.void], seed: int) -> Status:
-    """Begin a game in a zeroed array of one record. Seat 0 leads."""
-    games[0].seed = seed
-    deal_round(games[0], i64(0))
+    """Begin a game in an array of one record."""
+    start_game(games[0], seed)
     return _status(games[0])
 
 

@@ -63,11 +63,11 @@ class RandomPlay(Bot):
         """Return its action."""
         if view.is_bidding:
             return bid(int(rng.random() * (view.stack + 1)))
-        plain = (FOLD, CALL) if view.to_call else (CHECK,)
-        choice = int(rng.random() * (len(plain) + (view.max_raise > 0)))
-        if choice < len(plain):
-            return plain[choice]
-        return raise_to(view.min_raise + int(rng.random() * (view.max_raise - view.min_raise + 1)))
+        plain, most = (FOLD, CALL) if view.to_call else (CHECK,), view.max_raise
+        draw = rng.random() * (len(plain) + (most > 0))
+        if draw < len(plain):
+            return plain[int(draw)]
+        return raise_to(most - int(draw % 1 * (most - view.min_raise + 1)))
 
     def probabilities(self, view: View) -> Mapping[Action, float]:
         """Return the chance of each action."""

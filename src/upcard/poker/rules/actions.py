@@ -1,10 +1,12 @@
 """What a poker player can do."""
 
-import operator
 import re
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from upcard.core.errors import IllegalActionError, quoted
+import numpy as np
+
+from upcard.core.errors import IllegalActionError, as_integer, quoted
 from upcard.poker.rules import betting
 
 KIND_NUMBERS = {
@@ -14,7 +16,8 @@ KIND_NUMBERS = {
     "raise": betting.RAISE,
     "bid": betting.BID,
 }
-_LETTERS = {"fold": "f", "check": "x", "call": "c", "raise": "r", "bid": "b"}
+_WHOLE_WORDS = {"fold": "f", "check": "x", "call": "c"}
+_LETTERS = _WHOLE_WORDS | {"raise": "r", "bid": "b"}
 _KIND_NAMED = {name: kind for kind, letter in _LETTERS.items() for name in (kind, letter)}
 _KIND_NAMED |= {"raise to": "raise", "bet": "raise"}
 _TEXT = re.compile(r"([a-z]+|raise to) *([0-9]{0,18})")
@@ -26,12 +29,6 @@ class Action(NamedTuple):
     kind: str
     amount: int = 0
 
-    @property
-    def word(self) -> str:
-        """As a position writes it: f, x, c, r6 or b17."""
-        letter = _LETTERS[self.kind]
-        return f"{letter}{self.amount}" if letter in "rb" else letter
-
     def __str__(self) -> str:
         amount = {"raise": f" to {self.amount}", "bid": f" {self.amount}"}
         return self.kind + amount.get(self.kind, "")
@@ -42,7 +39,7 @@ FOLD, CHECK, CALL = Action("fold"), Action("check"), Action("call")
 
 def raise_to(total: int) -> Action:
     """Return a bet or raise that brings this street's chips to `total`."""
-    return Action("raise", total)
+    return tuple.__new__(Action, ("raise", total))  # Half the time of its own constructor.
 
 
 def bid(chips: int) -> Action:
@@ -50,9 +47,15 @@ def bid(chips: int) -> Action:
     return Action("bid", chips)
 
 
+def words_for(actions: Iterable[Action]) -> list[str]:
+    """Return actions as a position writes them: f, x, c, r6 or b17."""
+    return [_WHOLE_WORDS.get(kind) or f"{kind[0]}{amount}" for kind, amount in actions]
+
+
 def read_action(given: Any) -> Action:
     """Return a well-formed action from an `Action`, or from text such as "raise to 6" or "r6"."""
-    kind, amount = None, None
+    kind: str | None = None
+    amount: Any = None
     if isinstance(given, Action):
         kind, amount = _KIND_NAMED.get(str(given.kind)), given.amount
     elif isinstance(given, str) and (found := _TEXT.fullmatch(given.strip().lower())):
@@ -62,12 +65,12 @@ def read_action(given: Any) -> Action:
             f"{quoted(str(given))} is not a poker action. "
             "Use fold, check, call, raise to N or bid N."
         )
+    is_round = isinstance(amount, float | np.floating) and amount.is_integer()
+    chips = int(amount or 0) if is_round else as_integer(amount)
     if kind not in ("raise", "bid"):
-        if amount:
+        if amount is not None and chips != 0:
             raise IllegalActionError(f"a {kind} takes no amount.")
         return Action(kind)
-    if isinstance(amount, float) and amount.is_integer():
-        amount = int(amount)
-    if amount is None or not hasattr(amount, "__index__"):
+    if chips is None:
         raise IllegalActionError(f"a {kind} needs a whole number of chips, not {amount}.")
-    return Action(kind, operator.index(amount))
+    return Action(kind, chips)

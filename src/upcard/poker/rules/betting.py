@@ -143,10 +143,13 @@ def apply(hand: Record, kind: int, amount: int) -> None:
 
 @inline
 def post_blinds(hand: Record, small_blind: int) -> None:
-    """Begin a zeroed hand whose cards, stacks and big blind are set."""
+    """Begin a hand whose cards, starting stacks, big blind and `has_auction` are set."""
+    hand.payoff, hand.shown, hand.seat = 0, 0, 0
+    hand.is_bidding = hand.was_answered = False
     smaller_stack = min(hand.start[0], hand.start[1])
     for seat in range(2):
         hand.stacks[seat], hand.bids[seat] = hand.start[seat], NO_BID
+        hand.bets[seat] = hand.third_slot[seat] = 0
         _put_in(hand, seat, min(hand.big_blind if seat else small_blind, smaller_stack))
     if hand.bets[0] == hand.bets[1] and not _can_bet(hand):
         _end_street(hand)
@@ -161,25 +164,26 @@ def _status(hand: Record) -> Status:
 
 
 @instant
-def deal(seed: int, number: int, cards: NDArray[np.uint8]) -> None:
-    """Fill the slots of hand `number` of a seed."""
-    draw_cards(open_stream(u64(seed), number), u64(DECK_SIZE), cards)
+def deal(seed: int, number: int, cards: Any) -> None:
+    """Fill a bytearray with the slots of hand `number` of a seed."""
+    draw_cards(open_stream(seed, number), u64(DECK_SIZE), cards)
+
+
+def one_record() -> NDArray[np.void]:
+    """Return an array of one record, in a quarter of the time that `np.zeros` takes."""
+    return np.frombuffer(bytearray(STATE.itemsize), STATE)
 
 
 @instant
 def begin(
-    hands: NDArray[np.void],
-    cards: bytes,
-    stacks: tuple[int, int],
-    blinds: tuple[int, int],
-    has_auction: bool,
+    hands: NDArray[np.void], cards: bytes, stacks: tuple[int, int], blinds: tuple[int, int]
 ) -> Status:
-    """Begin a hand in a zeroed array of one record."""
+    """Begin a hand in an array of one record. It has an auction if it has the spare cards."""
     hand = hands[0]
     for slot in range(len(cards)):
         hand.cards[slot] = cards[slot]
     hand.start[0], hand.start[1] = stacks
-    hand.big_blind, hand.has_auction = blinds[1], has_auction
+    hand.big_blind, hand.has_auction = blinds[1], len(cards) == SLOTS
     post_blinds(hand, blinds[0])
     return _status(hand)
 
@@ -187,5 +191,6 @@ def begin(
 @instant
 def step(hands: NDArray[np.void], kind: int, amount: int) -> Status:
     """Play a legal action in an array of one record."""
-    apply(hands[0], kind, amount)
-    return _status(hands[0])
+    hand = hands[0]
+    apply(hand, kind, amount)
+    return _status(hand)

@@ -1,28 +1,39 @@
 """One hand, for people and bots: checked actions, views, and text."""
 
-import numpy as np
+import functools
+import operator
 
 from upcard.core.cards import CARD_NAMES, format_cards, parse_cards
 from upcard.core.errors import IllegalActionError, InputError, quoted
 from upcard.core.game import State
+from upcard.core.kernels import entry_point
 from upcard.poker.rules import betting
-from upcard.poker.rules.actions import KIND_NUMBERS, Action, read_action
-from upcard.poker.rules.betting import BOARD_SLOT, NOBODY, SLOTS, SPARE_SLOT
+from upcard.poker.rules.actions import KIND_NUMBERS, Action, read_action, words_for
+from upcard.poker.rules.betting import BOARD_SLOT, NOBODY, SLOTS, SPARE_SLOT, one_record
 from upcard.poker.rules.view import Move, View
 
-_GROUPS = (
-    slice(0, 2),
-    slice(2, BOARD_SLOT),
-    slice(BOARD_SLOT, SPARE_SLOT),
-    slice(SPARE_SLOT, None),
-)
+_action_of = operator.itemgetter(1)
+_named = tuple.__new__  # It makes a NamedTuple in half the time of its own constructor.
+
+
+class _Direct:
+    """The kernels without Numba's look at their arguments' types, compiled on first use."""
+
+    deal = functools.cached_property(lambda _: entry_point(betting.deal, 0, 0, bytearray()))
+    step = functools.cached_property(lambda _: entry_point(betting.step, one_record(), 0, 0))
+    begin = functools.cached_property(
+        lambda _: entry_point(betting.begin, one_record(), b"", (0, 0), (0, 0))
+    )
+
+
+_direct = _Direct()
 
 
 def deal_cards(seed: int, number: int, *, has_auction: bool) -> tuple[int, ...]:
     """Return the cards of hand `number` of a seed, slot by slot."""
-    cards = np.empty(SLOTS if has_auction else SPARE_SLOT, np.uint8)
-    betting.deal(seed, number, cards)
-    return tuple(cards.tolist())
+    cards = bytearray(SLOTS if has_auction else SPARE_SLOT)
+    _direct.deal(seed, number, cards)
+    return tuple(cards)
 
 
 def read_cards(groups: list[str], *, has_auction: bool) -> tuple[int, ...]:
@@ -47,12 +58,11 @@ class HandState(State):
         earlier: tuple[tuple[View, ...], tuple[View, ...]] = ((), ()),
     ) -> None:
         self.cards, self.stacks, self.blinds, self._earlier = cards, stacks, blinds, earlier
+        self._chips = stacks[0] + stacks[1]
         self.moves: tuple[Move, ...] = ()
         self._sealed: tuple[Move, ...] = ()
-        self._records = np.zeros(1, betting.STATE)
-        self._status = betting.begin(
-            self._records, bytes(cards), stacks, blinds, len(cards) == SLOTS
-        )
+        self._record = one_record()
+        self._status: betting.Status = _direct.begin(self._record, bytes(cards), stacks, blinds)
         self.seat = None if self._status[0] == NOBODY else self._status[0]
 
     @property
@@ -66,17 +76,32 @@ class HandState(State):
 
     def view(self, seat: int) -> View:
         """Return what `seat` knows."""
-        status = self._status
-        to_act, is_bidding, least, most, shown = status[:5]
-        stack, their_stack, bet = status[6 + seat], status[7 - seat], status[8 + seat]
+        (
+            to_act,
+            is_bidding,
+            least,
+            most,
+            shown,
+            _,
+            stack,
+            their_stack,
+            bet,
+            their_bet,
+            third,
+            their_third,
+        ) = self._status
+        if seat:
+            stack, their_stack, bet, their_bet = their_stack, stack, their_bet, bet
+            third, their_third = their_third, third
         if seat != to_act:
-            least = most = 0
-        return View(
+            least, most, their_bet = 0, 0, bet
+        cards = self.cards
+        fields = (
             seat,
-            self._hole(seat),
-            self.cards[BOARD_SLOT : BOARD_SLOT + shown],
-            self.stacks[0] + self.stacks[1] - stack - their_stack,
-            status[9 - seat] - bet if seat == to_act else 0,
+            self._hole(seat) if third else cards[2 * seat : 2 * seat + 2],
+            cards[BOARD_SLOT : BOARD_SLOT + shown],
+            self._chips - stack - their_stack,
+            their_bet - bet,
             least,
             most,
             is_bidding,
@@ -84,11 +109,12 @@ class HandState(State):
             their_stack,
             bet,
             self.blinds,
-            3 if status[11 - seat] else 2,
+            3 if their_third else 2,
             self._hole(1 - seat) if to_act == NOBODY and self.is_showdown else (),
             self.moves,
             self._earlier[seat],
         )
+        return _named(View, fields)
 
     def apply(self, action: Action | str) -> None:
         """Play an action, or text such as "call" or "raise to 6"."""
@@ -97,17 +123,21 @@ class HandState(State):
             if not self._is_legal(action):
                 raise IllegalActionError(self._objection(action))
         kind, amount = action
-        seat, is_bidding, _, most, shown = self._status[:5]
-        limit = self._status[6 + seat] if is_bidding else most
-        self._status = status = betting.step(self._records, KIND_NUMBERS[kind], amount)
-        self.seat = None if status[0] == NOBODY else status[0]
-        is_all_in = not (status[6] and status[7]) if kind == "call" else 0 < amount == limit
-        move = Move(seat, action, shown, is_all_in)
-        if is_bidding and seat == 1:
+        before = self._status
+        seat, is_bidding = before[0], before[1]
+        self._status = after = _direct.step(self._record, KIND_NUMBERS[kind], amount)
+        self.seat = None if after[0] == NOBODY else after[0]
+        if amount:
+            is_all_in = amount == before[6 + seat if is_bidding else 3]
+        else:
+            is_all_in = kind == "call" and not (after[6] and after[7])
+        move = _named(Move, (seat, action, before[4], is_all_in))
+        if not is_bidding:
+            self.moves += (move,)
+        elif seat == 1:
             self._sealed = (move,)
         else:
-            self.moves += (*self._sealed, move)
-            self._sealed = ()
+            self.moves, self._sealed = (*self.moves, *self._sealed, move), ()
 
     def _is_legal(self, action: Action) -> bool:
         kind, amount = action
@@ -152,10 +182,9 @@ class HandState(State):
 
     def position(self) -> str:
         """Return the cards and the actions, as in "AhKh/QsQd/2h7hTc3s9d r6 c x"."""
-        groups = filter(None, [format_cards(self.cards[group]) for group in _GROUPS])
-        return " ".join(
-            ["/".join(groups), *[move.action.word for move in self.moves + self._sealed]]
-        )
+        cards = format_cards(self.cards)
+        line = f"{cards[:4]}/{cards[4:8]}/{cards[8:18]}/{cards[18:]}".rstrip("/")
+        return " ".join([line, *words_for(map(_action_of, self.moves + self._sealed))])
 
     def __str__(self) -> str:
         def spaced(cards: tuple[int, ...]) -> str:

@@ -1,0 +1,104 @@
+"""The arena's speed beside PokerKit, its memory, and Nimoa's time to decide."""
+
+import functools
+import json
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import pokerkit
+import psutil
+
+import upcard
+from benchmarks.harness import Bench, Rival, heading, row, timed
+
+_HANDS, _THEIR_HANDS = 20_000, 400
+_PAIRINGS = (
+    ("holdem", "call", "call", _HANDS),
+    ("holdem", "random", "random", _HANDS),
+    ("auction", "random", "call", _HANDS),
+    ("toepen", "random", "lowest", 2000),
+)
+
+
+def run(bench: Bench) -> None:
+    """Print the tables."""
+    bench.start_races()
+    for bot in ("call", "random"):
+        theirs = timed(functools.partial(_play_pokerkit, bot))
+        scaled = functools.partial(lambda seconds: seconds() * _HANDS / _THEIR_HANDS, theirs)
+        ours = functools.partial(_logged_match, "holdem", bot, bot, _HANDS)
+        bench.race(f"Hold'em hands, {bot} v {bot}", _HANDS, ours, Rival("PokerKit", scaled))
+
+    heading("Match", "Decisions a second")
+    for game, a, b, n in _PAIRINGS:
+        seconds, decisions = min(
+            _logged_match(game, a, b, n, count=True) for _ in range(bench.repeats)
+        )
+        row(f"`{game} {a} {b}`", f"{decisions / seconds:,.0f}")
+
+    heading("Bot", "Mean time a decision after the flop")
+    for game in ("holdem", "auction"):
+        for bot in ("nimoa", "nimoa:samples=exact"):
+            row(f"`{bot}` at `{game}`", f"{1000 * _decision_seconds(game, bot):.2f} ms")
+
+    heading("Hands of `holdem random random`", "Peak memory")
+    for hands in (100_000, 1_000_000):
+        row(f"{hands:,}", f"{_peak_bytes(hands) / 1e6:.0f} MB")
+
+
+def _logged_match(game: str, a: str, b: str, n: int, count: bool = False) -> tuple[float, int]:
+    """Return the seconds that a match takes as a run, and if asked its decisions."""
+    with tempfile.TemporaryDirectory() as folder:
+        seconds = timed(lambda: upcard.match(game, a, b, n, seed=1, workers=1, out=folder))()
+        lines = Path(folder, "log.jsonl").read_text().splitlines() if count else []
+    words = (word for line in lines for word in json.loads(line)["position"].split())
+    return seconds, sum("/" not in word and "=" not in word for word in words)
+
+
+def _play_pokerkit(bot: str) -> None:
+    rng = random.Random(1)
+    for _ in range(_THEIR_HANDS):
+        state = pokerkit.NoLimitTexasHoldem.create_state(
+            tuple(pokerkit.Automation), True, 0, (1, 2), 2, 400, 2
+        )
+        while state.status:
+            least = state.min_completion_betting_or_raising_to_amount if bot == "random" else None
+            folds = bot == "random" and state.checking_or_calling_amount
+            kind = rng.choice(["call"] + ["fold"] * bool(folds) + ["raise"] * bool(least))
+            if kind == "raise":
+                most = state.max_completion_betting_or_raising_to_amount
+                state.complete_bet_or_raise_to(rng.randint(least or 0, most or 0))
+            else:
+                (state.fold if kind == "fold" else state.check_or_call)()
+
+
+def _decision_seconds(game: str, name: str) -> float:
+    """Return the mean time of a bot's first decision on a street, which is when it thinks."""
+    rules, bot, rng = upcard.load_game(game), upcard.load_bot(game, name), random.Random(1)
+    laps = []
+    for _ in range(500):
+        state, seen = rules.deal(rng), 0
+        while state.seat is not None:
+            view = state.view(state.seat)
+            if state.seat == 0 and view.board and seen != (seen := len(view.hole + view.board)):
+                laps.append(timed(functools.partial(bot.act, view, rng))())
+            state.apply(view.check_or_call())
+    return sum(laps[10:]) / len(laps[10:])
+
+
+def _peak_bytes(hands: int) -> int:
+    with tempfile.TemporaryDirectory() as folder:
+        words = f"-m upcard match holdem random random -n {hands} --workers 1 --out".split()
+        quiet = subprocess.DEVNULL
+        process, peak = (
+            psutil.Popen([sys.executable, *words, folder], stdout=quiet, stderr=quiet),
+            0,
+        )
+        while process.poll() is None:
+            peak = max(peak, process.memory_info().rss)
+            time.sleep(0.05)
+    return peak

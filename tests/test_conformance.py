@@ -1,0 +1,148 @@
+"""What every game must do."""
+
+import itertools
+import random
+
+import pytest
+
+import upcard
+from tests.samples import KUHN, last_state, play_out
+from upcard import IllegalActionError, catalog, poker, toepen
+
+POKER = ["holdem", "auction", "freezeout", "auction:stack=7", "freezeout:stack=12"]
+every_game = pytest.mark.parametrize(
+    "name", [*dict.fromkeys([*catalog.game_names(), *POKER]), KUHN]
+)
+
+
+def views(state):
+    return state.view(0), state.view(1)
+
+
+def some_states(name, games=25):
+    return itertools.chain.from_iterable(play_out(name, seed) for seed in range(games))
+
+
+@every_game
+def test_a_position_reads_back_as_the_same_state(name):
+    game = upcard.load_game(name)
+    for state in some_states(name):
+        position = state.position()
+        copy = game.parse(position)
+        assert "\n" not in position
+        assert (copy.seat, views(copy), str(copy)) == (state.seat, views(state), str(state))
+        assert copy.position() == position
+        assert state.seat is not None or copy.payoff() == state.payoff()
+
+
+@every_game
+def test_what_one_bot_wins_the_other_loses(name):
+    told = [[], []]
+
+    class Listener(type(upcard.load_bot(name, "random"))):
+        def finish(self, view, payoff):
+            told[self.side].append(payoff)
+
+    sides = [type("Side", (Listener,), {"side": side}) for side in (0, 1)]
+    result = upcard.match(name, *sides, 40, seed=1, workers=1)
+    assert told[0] == [-payoff for payoff in told[1]]
+    assert result.mean == pytest.approx(sum(told[0]) / 40)
+    assert 0 < max(map(abs, told[0])) <= upcard.load_game(name).max_payoff
+
+
+@every_game
+def test_the_default_action_is_legal_and_rubbish_changes_nothing(name):
+    game = upcard.load_game(name)
+    for state in some_states(name, 5):
+        before = state.position(), views(state)
+        for rubbish in (None, "xyzzy", -1, 10**30, 1.5, poker.raise_to(10**30), [1]):
+            with pytest.raises(IllegalActionError):
+                state.apply(rubbish)
+        assert (state.position(), views(state)) == before
+        if state.seat is not None:
+            copy = game.parse(before[0])
+            copy.apply(copy.default_action())
+            assert copy.position() != before[0]
+
+
+@every_game
+def test_views_are_immutable_and_a_deal_depends_only_on_its_stream(name):
+    for state in some_states(name, 3):
+        assert hash(views(state)) == hash(views(state))
+    assert last_state(name, 1).position() == last_state(name, 1).position()
+    assert len({last_state(name, seed).position() for seed in range(9)}) > 1
+
+
+@pytest.mark.parametrize("name", POKER)
+def test_chips_are_conserved(name):
+    stack = upcard.load_game(name).stack
+    for state in some_states(name, 100):
+        first, second = views(state)
+        assert first.stack + second.stack + first.pot == 2 * stack
+        assert min(first.stack, second.stack) >= 0
+        assert (first.their_stack, first.pot) == (second.stack, second.pot)
+
+
+def with_other_hidden_cards(position, seen, deck, rng):
+    """Shuffle the names of the last deal's cards, but for those seen."""
+    *earlier, last = position.split("; ")
+    cards, *actions = last.split()
+    hidden = [card for card in deck if card not in seen]
+    renamed = dict(zip(hidden, rng.sample(hidden, len(hidden)), strict=True))
+    groups = [
+        "".join(
+            renamed.get(group[at : at + 2], group[at : at + 2]) for at in range(0, len(group), 2)
+        )
+        for group in cards.split("/")
+    ]
+    return "; ".join([*earlier, " ".join(["/".join(groups), *actions])])
+
+
+@pytest.mark.parametrize("name", ["toepen", *POKER])
+def test_a_view_does_not_change_with_the_hidden_cards(name):
+    game, rng, compared = upcard.load_game(name), random.Random(1), 0
+    deck = (
+        toepen.ACTION_NAMES[:32]
+        if name == "toepen"
+        else [poker.format_cards([n]) for n in range(52)]
+    )
+    for state, seat in ((state, seat) for state in some_states(name) for seat in (0, 1)):
+        if state.seat is None:
+            continue
+        view = state.view(seat)
+        if name == "toepen":
+            seen = [*view.hand, *(action for _, action in view.moves if action < toepen.TOEP)]
+        else:
+            seen = [*view.hole, *view.board]
+        position = with_other_hidden_cards(
+            state.position(), {deck[card] for card in seen}, deck, rng
+        )
+        try:
+            other = game.parse(position)
+        except upcard.InputError as error:
+            if "must follow" in str(error):  # The play so far rules that hand out.
+                continue
+            raise
+        assert other.view(seat) == view
+        compared += other.view(1 - seat) != state.view(1 - seat)
+    assert compared > 50
+
+
+def test_a_view_does_not_change_with_a_sealed_bid():
+    states = [
+        poker.Auction().parse(f"AhKh/QsQd/2h7hTc3s9d/4c5c c x b{bid}") for bid in (0, 17, 398)
+    ]
+    assert {state.seat for state in states} == {0}
+    assert len({state.view(0) for state in states}) == 1
+
+
+@pytest.mark.parametrize("name", catalog.game_names())
+def test_every_named_bot_plays_without_a_fault_and_as_it_says(name):
+    rng = random.Random(1)
+    for each in catalog.bot_names(upcard.load_game(name)):
+        assert upcard.match(name, each, "random", 10, seed=1, workers=1).faults == (0, 0)
+        bot = upcard.load_bot(name, each)
+        for state in some_states(name, 2):
+            if state.seat is not None and (chances := bot.probabilities(state.view(state.seat))):
+                assert sum(chances.values()) == pytest.approx(1)
+                assert chances[bot.act(state.view(state.seat), rng)] > 0

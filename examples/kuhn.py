@@ -4,9 +4,11 @@ Try it: upcard match examples/kuhn.py examples/kuhn.py:Equilibrium random
 """
 
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from upcard import Bot, Game, IllegalActionError, State
+import numpy as np
+
+from upcard import Bot, Codec, Game, IllegalActionError, State
 
 CARDS = "JQK"
 ENDINGS = {"pp": None, "bb": None, "pbb": None, "bp": 1, "pbp": -1}  # None is a showdown.
@@ -46,6 +48,21 @@ class KuhnState(State):
         return f"{self.cards[0]} against {self.cards[1]}, after {self.history or 'the deal'}"
 
 
+class KuhnCodec(Codec):
+    """Needed only by `upcard.envs`."""
+
+    highs, action_names = np.ones(6, np.float32), ("p", "b")
+
+    def encode(self, view: View) -> tuple[Any, Any]:
+        facts = [view.card == card for card in CARDS] + [
+            view.history == h for h in ("p", "b", "pb")
+        ]
+        return np.array(facts, np.float32), np.ones(2, np.int8)
+
+    def decode(self, view: View, action: int) -> str:
+        return self.action_names[action]
+
+
 class Kuhn(Game):
     """Three cards, one each, an ante of 1 and one bet of 1."""
 
@@ -60,6 +77,9 @@ class Kuhn(Game):
         for action in position[2:]:
             state.apply(action)
         return state
+
+    def codec(self, **options: Any) -> KuhnCodec:
+        return KuhnCodec()
 
 
 class Equilibrium(Bot):

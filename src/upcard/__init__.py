@@ -10,11 +10,12 @@ if TYPE_CHECKING:
     from upcard import blackjack, poker, toepen
     from upcard.arena import Match, Tournament
     from upcard.catalog import load_bot, load_game
-    from upcard.core.game import Bot, Game, State
-    from upcard.jobs import export, match, resume, tournament
+    from upcard.core.game import Bot, Codec, Game, State
+    from upcard.jobs import Training, export, match, resume, tournament, train
 
 __all__ = [
     "Bot",
+    "Codec",
     "Game",
     "IllegalActionError",
     "InputError",
@@ -22,6 +23,7 @@ __all__ = [
     "RunError",
     "State",
     "Tournament",
+    "Training",
     "UpcardError",
     "__version__",
     "blackjack",
@@ -33,20 +35,21 @@ __all__ = [
     "resume",
     "toepen",
     "tournament",
+    "train",
 ]
 
-_GAMES = ("blackjack", "poker", "toepen")
+_PACKAGES = ("blackjack", "envs", "poker", "toepen")
 _HOMES = {
     "arena": ("Match", "Tournament"),
     "catalog": ("load_bot", "load_game"),
-    "core.game": ("Bot", "Game", "State"),
-    "jobs": ("export", "match", "resume", "tournament"),
+    "core.game": ("Bot", "Codec", "Game", "State"),
+    "jobs": ("Training", "export", "match", "resume", "tournament", "train"),
 }
 
 
 def __getattr__(name: str) -> object:
     # Loaded on first use, so that `import upcard` and `upcard --help` do not wait for Numba.
-    if name in _GAMES:
+    if name in _PACKAGES:
         return import_module(f"upcard.{name}")
     for home, names in _HOMES.items():
         if name in names:

@@ -199,3 +199,49 @@ def test_a_bots_name_stays_text_in_a_spreadsheet(name):
     result = upcard.tournament("holdem", "fold", "raise", n=2)
     text = dataclasses.replace(result, bots=(name, 'a,"b"')).to_csv()
     assert list(csv.reader(io.StringIO(text)))[1][:4] == [f"'{name}", 'a,"b"', "2", "-1.5"]
+
+
+def test_a_files_globals_do_not_carry_cards_into_the_mirror(tmp_path):
+    (tmp_path / "my.py").write_text(
+        "seen = set()\n"
+        "def act(view, rng):\n"
+        "    if len(view.board) == 5:\n"
+        "        assert view.board not in seen\n"
+        "        seen.add(view.board)\n"
+        "    return view.check_or_call()"
+    )
+    assert upcard.match("holdem", tmp_path / "my.py", tmp_path / "my.py", 200, seed=1).faults == (
+        0,
+        0,
+    )
+
+
+def test_a_style_drawn_for_a_whole_block_is_mirrored_or_else_warned_of():
+    class Moody(Bot):
+        def __init__(self):
+            self.is_wild = random.random() < 0.5
+
+        def act(self, view, rng):
+            return view.raise_or_call(4) if self.is_wild and view.pot < 5 else view.check_or_fold()
+
+    assert upcard.match("holdem", Moody, Moody, 1800, seed=1).mean == 0
+    warnings = upcard.match("holdem", Moody, "fold", 1800, seed=1).warnings
+    assert any("Blocks differ" in warning for warning in warnings)
+
+
+def test_loaded_objects_and_open_files_play_with_workers(tmp_path, monkeypatch):
+    monkeypatch.setattr(contest, "SECONDS_WORTH_PROCESSES", 0)
+    game, bot = upcard.load_game(KUHN), upcard.load_bot(KUHN, f"{KUHN}:Equilibrium")
+    with (tmp_path / "notes").open("w") as notes:
+        for each in ("random", bot, lambda view, rng: "p" * notes.write("x")):
+            assert upcard.match(game, each, "random", 20_000, workers=2).faults == (0, 0)
+
+
+def test_a_changed_helper_is_refused(cli, tmp_path):
+    (tmp_path / "my.py").write_text("from plan import act")
+    (tmp_path / "plan.py").write_text("def act(view, rng): return view.check_or_call()")
+    with pytest.raises(RunInterrupted):
+        upcard.match("holdem", "my.py", "call", 400, out="cut", progress=interrupt_at(1))
+    (tmp_path / "plan.py").write_text("def act(view, rng): return view.check_or_fold()")
+    assert "plan.py has changed" in cli.error("resume cut")
+    assert "a run's own files" in cli.error("export cut --out cut/log.jsonl")

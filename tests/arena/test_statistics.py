@@ -78,6 +78,12 @@ def test_500_hands_with_a_rare_lost_stack_always_warn():
     assert all(each.is_fragile for each in found)
 
 
+@pytest.mark.parametrize("payoffs", [steady, rare_lost_stack, whole_stacks])
+def test_independent_games_are_not_called_uneven(payoffs):
+    rng = np.random.default_rng(1)
+    assert not any(fixed(*payoffs(rng, (5, 2, 100))).is_uneven for _ in range(300))
+
+
 def test_bots_that_remember_get_an_interval_over_blocks():
     rng, covered = np.random.default_rng(1), []
     for _ in range(500):

@@ -1,5 +1,7 @@
 import re
+import sys
 from importlib import metadata
+from pathlib import Path
 
 import pytest
 
@@ -51,12 +53,51 @@ def test_a_file_is_read_however_it_was_saved(encoding, write):
     assert upcard.load_bot("holdem", "my.py").act(None, None) == "é"
 
 
-def test_two_versions_of_a_bot_each_import_their_own_helper(write):
+@pytest.mark.parametrize(
+    ("helper", "source"),
+    [
+        ("helper.py", "import helper\ndef act(view, rng): return helper.NAME"),
+        ("helper.py", "def act(view, rng):\n    import helper\n    return helper.NAME"),
+        ("lib/helper.py", "from lib import helper\ndef act(view, rng): return helper.NAME"),
+        (
+            "lib/helper.py",
+            "import sys\nsys.path.append(__file__[:-5] + 'lib')\nimport helper\n"
+            "def act(view, rng): return helper.NAME",
+        ),
+    ],
+)
+def test_two_versions_of_a_bot_each_import_their_own_helper(helper, source, write):
     for folder in ("old", "new"):
-        write(f"{folder}/helper.py", f"NAME = {folder!r}")
-        write(f"{folder}/my.py", "import helper\ndef act(view, rng): return helper.NAME")
+        write(f"{folder}/my.py", source)
+        write(f"{folder}/{helper}", f"NAME = {folder!r}")
     bots = [upcard.load_bot("holdem", f"{folder}/my.py") for folder in ("old", "new")]
-    assert [bot.act(None, None) for bot in bots] == ["old", "new"]
+    assert [bot.act(None, None) for bot in bots * 2] == ["old", "new"] * 2
+    assert not {"helper", "lib"} & sys.modules.keys()
+
+
+def test_a_bot_that_changes_folder_does_so_for_itself_alone(write, tmp_path):
+    write("bot/name.txt", "mine")
+    write(
+        "bot/my.py",
+        "import os, pathlib\nos.chdir('bot')\n"
+        "def act(view, rng): return pathlib.Path('name.txt').read_text()",
+    )
+    assert upcard.load_bot("holdem", "bot/my.py").act(None, None) == "mine"
+    assert Path.cwd() == tmp_path
+
+
+def test_options_take_the_types_of_their_annotations(write):
+    write(
+        "my.py",
+        "from __future__ import annotations\nfrom pathlib import Path\n"
+        "def act(view, rng, a: bool | None, b: str | None, c: Path, d: str, "
+        "e=False, f: int | None = 1):\n"
+        "    return a, b, c, d, e, f",
+    )
+    bot = upcard.load_bot("holdem", "my.py:a=no,b=007,c=x.pt,f=none,d=y,e")
+    assert bot.act(None, None) == (False, "007", Path("x.pt"), "y", True, None)
+    with pytest.raises(InputError, match="a whole number or none"):
+        upcard.load_bot("holdem", "my.py:f=abc")
 
 
 @pytest.mark.parametrize(
@@ -68,6 +109,7 @@ def test_two_versions_of_a_bot_each_import_their_own_helper(write):
         ("holdem", "nimoa:bolt=1", "Did you mean bold?"),
         ("holdem", "nimoa:bold=2", "takes true or false"),
         ("holdem", "nimoa:samples=0", "nimoa:samples=0: samples must be"),
+        ("holdem", "nimoa:samples=all", "a whole number or exact"),
         ("holdem:stack=0", "call", "stack must be"),
         ("holdem", "none.py", "no such file"),
         ("holdem", "my.py:Agnt", "Did you mean Agent?"),

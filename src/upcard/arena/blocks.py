@@ -14,7 +14,8 @@ from upcard.core.errors import IllegalActionError, RunError
 from upcard.core.game import Bot, Game, State
 from upcard.core.streams import Stream, stream_key
 
-BotMaker = Callable[[], Bot]
+BotMaker = Callable[[int], Bot]
+"""Bots that it makes for different numbers share no state."""
 _BOT_FAULTS = (Exception, SystemExit)
 _LONGEST_TRACEBACK = 4000
 
@@ -45,8 +46,8 @@ class Played(NamedTuple):
 class _Player:
     """A bot at the table, and its record of faults."""
 
-    def __init__(self, maker: BotMaker, game: Game) -> None:
-        self.bot, self.rng = maker(), Stream()
+    def __init__(self, bot: Bot, game: Game) -> None:
+        self.bot, self.rng = bot, Stream()
         self.faults, self.first_fault = 0, ""
         self.listens = getattr(self.bot.finish, "__func__", None) is not Bot.finish
         self.tell(None, self.bot.start, game)
@@ -96,9 +97,11 @@ def _play_half(
         contextlib.ExitStack() as leaving,
     ):
         players = []
-        for maker in block.bots:
-            players.append(player := _Player(maker, game))
+        # The mirror also swaps who draws first from the global generators.
+        for side in (mirror, 1 - mirror):
+            players.append(player := _Player(block.bots[side](2 * mirror + side), game))
             leaving.callback(player.tell, None, player.bot.close)
+        players = players[:: -1 if mirror else 1]
         seatings = [(players[::sign], sign, str([*block.entrants[::sign]])) for sign in (1, -1)]
         for deal in block.deals:
             seated, sign, seats = seatings[(deal + mirror) % 2]

@@ -4,22 +4,24 @@ import contextlib
 import itertools
 import json
 import time
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
-from upcard.arena.blocks import Block, BotMaker, Played, play_block
+from upcard.arena.blocks import Block, Played, play_block
 from upcard.arena.estimates import estimate, is_decided, standard_error
 from upcard.arena.results import Match
 from upcard.arena.scoreboard import Scoreboard
 from upcard.core.checkpoints import Arrays
-from upcard.core.game import Game
-from upcard.core.processes import process_workers
+from upcard.core.game import Bot, Game
+from upcard.core.processes import can_be_sent, process_workers
 from upcard.core.progress import OnProgress, Progress
 from upcard.core.runs import Run
+
+_Made = TypeVar("_Made", covariant=True)
 
 SECONDS_WORTH_PROCESSES = 2.0
 """Processes take about a second to start, so shorter work stays in the caller's."""
@@ -28,17 +30,30 @@ _FRAGILE = (
     "A few games dominate the variance, or one more big one would, so the interval may miss far "
     "more often than 5% of the time. Play more games, or play until decided."
 )
+_UNEVEN = (
+    "Blocks differ far more than their games explain, as when a bot picks a style for a whole "
+    "block. Play a fixed number of games, ten blocks or more, with `remembers` left True."
+)
 _OVER_PAIRS = (
     "A bot may remember earlier games, but the interval rests on pairs of games, so it is about "
     "the expected payoff over the contests played."
 )
 
 
+class Recipe(Protocol[_Made]):
+    """Makes a fresh game or bot, in any process."""
+
+    def __call__(self, copy: int = 0) -> _Made: ...
+
+    def stored(self) -> dict[str, Any]:
+        """Return what a run keeps, to make it again."""
+
+
 class Entrant(NamedTuple):
     """A bot, as the arena knows it."""
 
     name: str
-    make: BotMaker
+    make: Recipe[Bot]
     remembers: bool
 
 
@@ -47,7 +62,7 @@ class Contest:
     """Every pair of `entrants` plays `deals` deals and their mirrors, or fewer if decided."""
 
     game_name: str
-    make_game: Callable[[], Game]
+    make_game: Recipe[Game]
     entrants: tuple[Entrant, ...]
     deals: int
     until_decided: bool
@@ -97,7 +112,7 @@ def play(contest: Contest, run: Run | None, workers: int, progress: OnProgress) 
         return contest.until_decided and is_decided(standings.boards[0], bound)
 
     blocks_left = -(-(total - done) // game.block_deals)
-    results = _play_blocks(iter(()) if is_over() else blocks(), blocks_left, workers)
+    results = _play_blocks(iter(()) if is_over() else blocks(), blocks_left, workers, contest)
     with contextlib.closing(results):
         for played in results:
             pairing = done // contest.deals
@@ -116,7 +131,7 @@ def play(contest: Contest, run: Run | None, workers: int, progress: OnProgress) 
 
 
 def _play_blocks(
-    blocks: Iterator[Block], count: int, workers: int
+    blocks: Iterator[Block], count: int, workers: int, recipes: object
 ) -> Generator[Played, None, None]:
     """Yield results in order: from this process, until what is left looks worth starting more."""
     started = None
@@ -124,12 +139,11 @@ def _play_blocks(
         yield play_block(block)
         started = started or time.monotonic()  # The first block may have had to compile.
         spent = time.monotonic() - started
-        if (
-            workers > 1
-            and done
-            and spent > 0.1
-            and spent / done * (count - done) > SECONDS_WORTH_PROCESSES
-        ):
+        is_long = done and spent > 0.1 and spent / done * (count - done) > SECONDS_WORTH_PROCESSES
+        if workers > 1 and is_long:
+            if not can_be_sent(recipes):
+                workers = 1
+                continue
             with process_workers(workers) as pool:
                 yield from pool.map(play_block, blocks)
 
@@ -147,11 +161,15 @@ def _match(
     found = estimate(
         board, game.max_payoff, remembers=remembers, until_decided=contest.until_decided
     )
-    warnings = [_FRAGILE] * found.is_fragile + [
-        f"{bot.name} had {count:,} fault{'s' * (count > 1)}, and the default action stood in."
-        for bot, count in zip((a, b), faults, strict=True)
-        if count
-    ]
+    warnings = (
+        [_FRAGILE] * found.is_fragile
+        + [_UNEVEN] * found.is_uneven
+        + [
+            f"{bot.name} had {count:,} fault{'s' * (count > 1)}, and the default action stood in."
+            for bot, count in zip((a, b), faults, strict=True)
+            if count
+        ]
+    )
     low, high = found.ci
     return Match(
         game=contest.game_name,

@@ -21,6 +21,8 @@ class Estimate(NamedTuple):
     sample: Sample
     is_fragile: bool
     """A few games dominate the variance, or one more could."""
+    is_uneven: bool
+    """The interval takes pairs to be independent, and the blocks show that they are not."""
 
 
 def standard_error(values: Moments, bound: float) -> float:
@@ -50,7 +52,20 @@ def estimate(board: Scoreboard, bound: float, *, remembers: bool, until_decided:
         ci=(max(pairs.mean - margin, -bound), min(pairs.mean + margin, bound)),
         sample=sample,
         is_fragile=not until_decided and effective_pairs(pairs, bound) < FEWEST_EFFECTIVE_PAIRS,
+        is_uneven=sample == "pair" and _blocks_differ(board),
     )
+
+
+def _blocks_differ(board: Scoreboard) -> bool:
+    """Return whether the variance of block means is over twice what pairs explain, beyond doubt."""
+    from scipy.special import chdtri
+
+    pairs, freedom = board.pairs, board.block_count - 1
+    if not (freedom and pairs.squares):
+        return False
+    # Blocks are weighted by their length squared, and all but the last have one length.
+    between = board.blocks.squares / (board.blocks.size / pairs.size)
+    return bool(between / (pairs.squares / pairs.size) > 2 * chdtri(freedom, 0.001))
 
 
 def is_decided(board: Scoreboard, bound: float) -> bool:

@@ -21,6 +21,8 @@ _TABLE = np.dtype(
         ("key", np.uint64),
         ("round", np.int64),
         ("stream", np.uint64),
+        ("first", np.uint8),  # The player's two cards.
+        ("second", np.uint8),
         ("peek", np.bool_),
         ("dealer_draws", np.uint8, TOTALS),
         ("dealer_after", np.uint8, (TOTALS, CARDS)),  # A dealer who stands ignores the card.
@@ -65,7 +67,8 @@ def deal(table: Table, number: int) -> tuple[int, int, int]:
     """Begin round `number`. Return the player's total, the upcard and the dealer's final total."""
     table.round = number
     table.stream = open_stream(table.key, number)
-    player = OPENING[draw(table), draw(table)]
+    table.first, table.second = draw(table), draw(table)
+    player = OPENING[table.first, table.second]
     upcard = draw(table)
     dealer = OPENING[upcard, draw(table)]
     # Two cards are set aside whether needed or not: it costs less than a mispredicted branch.

@@ -43,6 +43,11 @@ def soft(count: int) -> int:
     return _LIVE.index((count, True))
 
 
+def count_of(total: int) -> tuple[int, bool]:
+    """Return what a total counts, 22 for any bust, and whether it is soft."""
+    return [*_LIVE, (22, False), (21, True)][total]
+
+
 def total_of(points: int, has_ace: bool) -> int:
     """Return the total of two or more cards whose `POINTS` add up to `points`."""
     if points > 21:

@@ -1,6 +1,14 @@
 """From names, files and objects to games and bots."""
 
-from upcard.catalog.lookup import BotLike, GameLike, bot_maker, game_maker, load_bot, load_game
+from upcard.catalog.lookup import (
+    BotLike,
+    GameLike,
+    bot_maker,
+    game_maker,
+    load_bot,
+    load_game,
+    restored_maker,
+)
 from upcard.catalog.makers import Maker
 from upcard.catalog.names import bot_names, game_names
 
@@ -14,4 +22,5 @@ __all__ = [
     "game_names",
     "load_bot",
     "load_game",
+    "restored_maker",
 ]

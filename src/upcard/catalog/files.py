@@ -11,9 +11,14 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import cloudpickle
+
+from upcard.catalog.scopes import Scope
 from upcard.core.errors import InputError, quoted, suggestion
 from upcard.core.files import read_text
+from upcard.core.game import Bot
 
+CHANGED = "has changed since the run began. Undo that, or start a new run."
 _MOST_BYTES = 100_000_000
 
 
@@ -22,22 +27,15 @@ def checksum_of(path: Path) -> str:
     return hashlib.sha256(read_text(path, most_bytes=_MOST_BYTES).encode()).hexdigest()
 
 
-def require_unchanged(path: Path, checksum: str) -> None:
-    """Refuse a file that no longer has this checksum."""
-    if checksum_of(path) != checksum:
-        raise InputError(f"{path} has changed since the run began. Undo that, or start a new run.")
-
-
-def find_in_file(path: Path, checksum: str, name: str, method: str) -> Any:
+def find_in_file(path: Path, module: ModuleType, name: str, method: str) -> Any:
     """Return what a file calls `name`; with no name, its one class or function for `method`."""
-    module = _import_file(path, checksum)
     classes = {
         key: value
         for key, value in vars(module).items()
         if inspect.isclass(value) and value.__module__ == module.__name__ and hasattr(value, method)
     }
     if name:
-        if not callable(getattr(module, name, None)):
+        if not (callable(found := getattr(module, name, None)) or hasattr(found, method)):
             raise InputError(f"{path} has no class {quoted(name)}. {suggestion(name, classes)}")
         return getattr(module, name)
     # A class that another here extends is a base, not a candidate.
@@ -50,6 +48,9 @@ def find_in_file(path: Path, checksum: str, name: str, method: str) -> Any:
         return next(iter(candidates))
     if method == "act" and inspect.isfunction(getattr(module, method, None)):
         return module.act
+    made = [value for value in vars(module).values() if isinstance(value, Bot)]
+    if method == "act" and len(made) == 1:
+        return made[0]
     raise InputError(f"{path} has no class with the method {method}.")
 
 
@@ -65,25 +66,22 @@ def what_went_wrong(error: BaseException) -> str:
 
 
 @functools.cache
-def _import_file(path: Path, checksum: str) -> ModuleType:
-    require_unchanged(path, checksum)
+def import_file(path: Path, checksum: str, copy: int) -> tuple[ModuleType, Scope]:
+    """Run a file, once for each number `copy`. Copies share nothing but installed packages."""
+    if checksum_of(path) != checksum:
+        raise InputError(f"{path} {CHANGED}")
     place = hashlib.sha256(bytes(path)).hexdigest()
-    module = ModuleType(f"upcard_file_{place[:8]}_{checksum[:8]}")
-    module.__file__ = str(path)
-    sys.modules[module.__name__] = module
-    before, folder = set(sys.modules), str(path.parent)
-    sys.path.insert(0, folder)
+    module = ModuleType(f"upcard_file_{place[:8]}_{checksum[:8]}_{copy}")
+    module.__file__, sys.modules[module.__name__] = str(path), module
+    cloudpickle.register_pickle_by_value(module)  # A worker could not import it by that name.
+    scope = Scope(path.parent)
     try:
         with contextlib.redirect_stdout(sys.stderr):
-            exec(compile(_source(path), str(path), "exec", dont_inherit=True), vars(module))
+            code = compile(_source(path), str(path), "exec", dont_inherit=True)
+            scope.set_up(exec, code, vars(module))
     except (Exception, SystemExit) as error:
         raise InputError(f"{path} cannot be loaded: {what_went_wrong(error)}") from None
-    finally:
-        sys.path.remove(folder)
-        if folder not in sys.path:
-            sys.path.append(folder)  # For what it imports later.
-        _forget_neighbours(path.parent, set(sys.modules) - before)
-    return module
+    return module, scope
 
 
 def _source(path: Path) -> str:
@@ -91,15 +89,3 @@ def _source(path: Path) -> str:
         return importlib.util.decode_source(path.read_bytes())
     except (SyntaxError, UnicodeDecodeError):  # An editor saved it as Python itself would not read.
         return read_text(path, most_bytes=_MOST_BYTES)
-
-
-def _forget_neighbours(folder: Path, imported: set[str]) -> None:
-    """Let two versions of a bot, in two folders, each import helpers of the same name."""
-    for name in imported:
-        top = name.partition(".")[0]
-        source = Path(getattr(sys.modules[name], "__file__", None) or folder / top)
-        is_neighbour = source == folder / f"{top}.py" or (
-            source.is_relative_to(folder / top) and (folder / top).is_dir()
-        )
-        if is_neighbour and top != "upcard":
-            del sys.modules[name]

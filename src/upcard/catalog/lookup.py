@@ -1,18 +1,21 @@
-"""What a user calls a game or a bot: NAME or FILE.py[:Class], then :OPTIONS, or an object."""
+"""What a user calls a game or a bot: NAME, FOLDER or FILE.py[:Class], then :OPTIONS."""
 
 import dataclasses
+import hashlib
 import os
 import re
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
-from upcard.catalog.files import checksum_of
+from upcard.catalog.files import CHANGED, checksum_of
 from upcard.catalog.makers import Maker
-from upcard.catalog.names import bot_names, game_names
+from upcard.catalog.names import TRAINED, bot_names, game_names
 from upcard.catalog.options import read_options
-from upcard.core.errors import InputError, quoted, suggestion
+from upcard.core.errors import InputError, as_integer, quoted, suggestion
 from upcard.core.files import PathLike, user_path
 from upcard.core.game import Bot, Game
+from upcard.core.runs import read_manifest
 
 GameLike = PathLike | Game | type[Game]
 BotLike = PathLike | Bot | Callable[..., Any]
@@ -31,6 +34,9 @@ def load_game(game: GameLike) -> Game:
         raise InputError(
             f"{type(made).__name__} must set max_payoff, the most that a seat can win."
         )
+    for name in ("block_deals", "default_n"):
+        if (count := as_integer(getattr(made, name))) is None or count < 1:
+            raise InputError(f"{type(made).__name__}'s {name} must be a whole number from 1 up.")
     return made
 
 
@@ -44,32 +50,74 @@ def load_bot(game: GameLike, bot: BotLike) -> Bot:
 
 def game_maker(game: GameLike) -> Maker:
     """Return the recipe for a game."""
-    return _maker(game, "game", "deal", game_names())
+    return _maker(game, None)
 
 
 def bot_maker(game: Game, bot: BotLike) -> Maker:
     """Return the recipe for a bot of `game`."""
-    return _maker(bot, f"{type(game).__name__} bot", "act", bot_names(game))
+    return _maker(bot, game)
 
 
-def _maker(given: Any, what: str, method: str, names: Mapping[str, str]) -> Maker:
+def restored_maker(stored: Mapping[str, Any], game: Game | None = None) -> Maker:
+    """Return the recipe that `Maker.stored` described: for a bot of `game`, or else for a game."""
+    if not stored["spec"]:
+        raise InputError(
+            f"this run was given {stored['name']} as a Python object, which cannot be made again. "
+            "Give it as a name or a file."
+        )
+    for helper, checksum in stored["helpers"].items():
+        if checksum_of(Path(helper)) != checksum:
+            raise InputError(f"{helper} {CHANGED}")
+    maker = _maker(stored["spec"], game)
+    if maker.checksum != stored["checksum"]:
+        raise InputError(f"{stored['name']} {CHANGED}")
+    return dataclasses.replace(maker, name=stored["name"])
+
+
+def _maker(given: Any, game: Game | None) -> Maker:
+    what, method = (f"{type(game).__name__} bot", "act") if game else ("game", "deal")
     if not isinstance(given, str | os.PathLike):
         is_function = method == "act" and callable(given) and not isinstance(given, type)
         if not (hasattr(given, method) or is_function):
             raise InputError(f"{quoted(repr(given))} is not a {what}: it has no method {method}.")
         return Maker(getattr(given, "__name__", type(given).__name__), method, given=given)
 
-    spec = os.fspath(given)
-    if (in_file := _FILE.fullmatch(spec)) and not _NAME_WITH_OPTIONS.match(spec):
+    spec, names = os.fspath(given), bot_names(game) if game else game_names()
+    name, _, options = spec.partition(":")
+    if name in names:
+        maker = Maker(spec, method, names[name], spec=spec)
+    elif game and (folder := _folder_in(spec)):
+        name, options = folder, spec[len(folder) + 1 :]
+        maker = _trained(user_path(folder).absolute(), game, spec)
+    elif (in_file := _FILE.fullmatch(spec)) and not _NAME_WITH_OPTIONS.match(spec):
         name, target, options = in_file.groups("")
-        path = user_path(name)
-        maker = Maker(spec, method, target, str(path.absolute()), checksum_of(path))
+        checksum = checksum_of(user_path(name))
+        maker = Maker(spec, method, target, str(user_path(name).absolute()), checksum)
     else:
-        name, _, options = spec.partition(":")
-        if name not in names:
-            raise InputError(
-                f"there is no {what} {quoted(name)}. {suggestion(name, names)} "
-                "One of your own is a file that ends in .py."
-            )
-        maker = Maker(spec, method, names[name])
-    return dataclasses.replace(maker, options=read_options(options, maker.source(), name))
+        raise InputError(
+            f"there is no {what} {quoted(name)}. {suggestion(name, names)} "
+            f"One of your own is a file that ends in .py{', or a folder' if game else ''}."
+        )
+    return dataclasses.replace(
+        maker,
+        spec=maker.spec or str(user_path(name).absolute()) + spec[len(name) :],
+        options=read_options(options, maker.source(), name) | maker.options,
+    )
+
+
+def _folder_in(spec: str) -> str:
+    """Return the longest part of a spec, up to a colon, that is a folder."""
+    ends = [len(spec), *(colon.start() for colon in re.finditer(r":(?=[\w-]+(=|,|$))", spec))]
+    parts = (spec[:end] for end in sorted(ends, reverse=True) if end)
+    return next((part for part in parts if os.path.isdir(user_path(part))), "")
+
+
+def _trained(folder: Path, game: Game, spec: str) -> Maker:
+    kind = read_manifest(folder).kind
+    family, target, file = TRAINED.get(kind, ("", "", ""))
+    if family not in game.families:
+        raise InputError(f"{folder} is a run of the kind {kind}, not a {type(game).__name__} bot.")
+    if not os.path.isfile(folder / file):
+        raise InputError(f"{folder} has no {file} yet. Continue it with `upcard resume`.")
+    checksum = hashlib.sha256((folder / file).read_bytes()).hexdigest()
+    return Maker(spec, "act", target, checksum=checksum, options={"weights": str(folder / file)})

@@ -1,16 +1,18 @@
 """Recipes that make a fresh game or bot, in any process."""
 
 import contextlib
-import copy
 import inspect
 import pkgutil
 import sys
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
-from upcard.catalog.files import find_in_file, require_unchanged, what_went_wrong
+from upcard.catalog.files import checksum_of, find_in_file, import_file, what_went_wrong
+from upcard.catalog.scopes import Scope, ScopedBot
 from upcard.core.errors import InputError
 from upcard.core.game import Bot
 
@@ -27,38 +29,50 @@ class Maker:
     """"module:attribute", or with a file the attribute alone, which may be left out."""
     file: str = ""
     checksum: str = ""
+    """Of that file, or of a run's weights."""
+    spec: str = ""
+    """The name, with any path in it made absolute."""
     options: dict[str, Any] = field(default_factory=dict)
     given: Any = None
     """A class, a function or an instance to copy."""
 
-    def source(self) -> Any:
+    def source(self, copy: int = 0) -> Any:
         """Return the class, function or instance."""
         if self.given is not None:
             return self.given
         if self.file:
-            return find_in_file(Path(self.file), self.checksum, self.target, self.method)
+            return find_in_file(Path(self.file), self._loaded(copy)[0], self.target, self.method)
         return pkgutil.resolve_name(self.target)
 
-    def require_unchanged(self) -> None:
-        """Refuse a file that was edited after this recipe was made, even if it is loaded."""
-        if self.file:
-            require_unchanged(Path(self.file), self.checksum)
+    def stored(self) -> dict[str, Any]:
+        """Return what a run keeps of it. An object has no `spec`, and cannot be made again."""
+        files = self._loaded(0)[1].helper_files() if self.file else []
+        helpers = {str(file): checksum_of(file) for file in files}
+        return {"name": self.name, "spec": self.spec, "checksum": self.checksum, "helpers": helpers}
 
-    def __call__(self) -> Any:
-        source = self.source()
+    def __call__(self, copy: int = 0) -> Any:
+        """Bots with another number `copy` do not even share their file's globals."""
+        source = self.source(copy)
+        scope = self._loaded(copy)[1] if self.file else None
         try:
             with contextlib.redirect_stdout(sys.stderr):
-                if inspect.isclass(source):
-                    made = source(**self.options)
-                elif hasattr(source, self.method):
-                    made = copy.deepcopy(source)
-                else:
-                    made = _Function(source, self.options)
+                made = scope.set_up(self._make, source) if scope else self._make(source)
         except InputError as error:
             raise InputError(f"{self.name}: {error}") from None
         except (Exception, SystemExit) as error:
             raise InputError(f"{self.name} cannot be made: {what_went_wrong(error)}") from None
-        return _Adopted(made) if self.method == "act" and not isinstance(made, Bot) else made
+        if self.method != "act":
+            return made
+        bot = made if isinstance(made, Bot) else _Adopted(made)
+        return ScopedBot(bot, scope) if scope else bot
+
+    def _loaded(self, copy: int) -> tuple[ModuleType, Scope]:
+        return import_file(Path(self.file), self.checksum, copy)
+
+    def _make(self, source: Any) -> Any:
+        if inspect.isclass(source):
+            return source(**self.options)
+        return deepcopy(source) if hasattr(source, self.method) else _Function(source, self.options)
 
 
 class _Function(Bot):

@@ -17,14 +17,19 @@ GAMES = {
 }
 
 _HEURISTICS, _BASELINES = "upcard.toepen.bots.heuristics", "upcard.poker.bots.baselines"
+HEURISTICS = {
+    "random": f"{_HEURISTICS}:RandomPlay",
+    "random-nofold": f"{_HEURISTICS}:RandomNoFold",
+    "lowest": f"{_HEURISTICS}:Lowest",
+    "lowest-nofold": f"{_HEURISTICS}:LowestNoFold",
+    "highest": f"{_HEURISTICS}:Highest",
+    "highest-nofold": f"{_HEURISTICS}:HighestNoFold",
+}
 _BOTS = {
     "toepen": {
-        "random": f"{_HEURISTICS}:RandomPlay",
-        "random-nofold": f"{_HEURISTICS}:RandomNoFold",
-        "lowest": f"{_HEURISTICS}:Lowest",
-        "lowest-nofold": f"{_HEURISTICS}:LowestNoFold",
-        "highest": f"{_HEURISTICS}:Highest",
-        "highest-nofold": f"{_HEURISTICS}:HighestNoFold",
+        **HEURISTICS,
+        "deeptoep": "upcard.toepen.bots.deeptoep:DeepToep",
+        "searcher": "upcard.toepen.bots.searcher:Searcher",
     },
     "poker": {
         "random": f"{_BASELINES}:RandomPlay",
@@ -36,6 +41,8 @@ _BOTS = {
     },
     "auction": {"bid-all": f"{_BASELINES}:BidAll"},
 }
+TRAINED = {"toepen-train": ("toepen", _BOTS["toepen"]["deeptoep"], "weights.safetensors")}
+"""For each kind of run that is a bot: its family, the bot, and its file of `weights`."""
 _FOR_ANY_GAME = {"random": "upcard.core.game:UniformBot"}
 
 

@@ -3,69 +3,103 @@
 import contextlib
 import inspect
 import re
+import types
+import typing
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from upcard.core.errors import InputError, quoted, suggestion
 
-_TRUTHS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
-    ("false", "no", "off", "0"), False
-)
-_KINDS = {"bool": "true or false", "int": "a whole number", "float": "a number", "str": "text"}
+_TRUTHS = dict.fromkeys(("true", "yes", "on", "1"), True)
+_TRUTHS |= dict.fromkeys(("false", "no", "off", "0"), False)
+_KINDS: dict[Any, tuple[str, Callable[[str], Any]]] = {
+    type(None): ("none", lambda text: {"none": None}[text.lower()]),
+    int: ("a whole number", int),
+    float: ("a number", float),
+    bool: ("true or false", lambda text: _TRUTHS[text.lower()]),
+    Path: ("a path", Path),
+    str: ("text", str),
+}
+"""In the order in which they are tried."""
 
 
 def options_of(constructor: Callable[..., Any]) -> dict[str, inspect.Parameter]:
     """Return the arguments that can be given by name."""
+    try:
+        signature = inspect.signature(constructor, eval_str=True)
+    except Exception:  # An annotation may name what only a type checker imports.
+        signature = inspect.signature(constructor)
     return {
         name: parameter
-        for name, parameter in inspect.signature(constructor).parameters.items()
+        for name, parameter in signature.parameters.items()
         if parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
     }
 
 
-def read_options(text: str, constructor: Callable[..., Any], owner: str) -> dict[str, Any]:
+def split_options(text: str, flags: list[str]) -> list[str]:
+    """Cut at each comma that another option follows: "name=", or one of `flags` alone."""
+    alone = "".join(f"|{flag.replace('_', '[-_]')}\\s*(?:,|$)" for flag in flags)
+    return list(filter(None, re.split(rf",\s*(?=[\w-]+\s*={alone})", text.strip().rstrip(","))))
+
+
+def read_options(text: str, constructor: Any, owner: str) -> dict[str, Any]:
     """Return arguments, each of the type that its annotation or default has."""
-    known = options_of(constructor)
-    takes_any = any(
-        p.kind == p.VAR_KEYWORD for p in inspect.signature(constructor).parameters.values()
-    )
+    if not text.strip():
+        return {}
+    if not callable(constructor):
+        raise InputError(f"{owner} is already made, so it takes no options.")
+    known = {name: _kinds(parameter) for name, parameter in options_of(constructor).items()}
+    parameters = inspect.signature(constructor).parameters.values()
+    takes_any = any(parameter.kind == parameter.VAR_KEYWORD for parameter in parameters)
     options: dict[str, Any] = {}
-    # A comma ends a value only if another option follows it.
-    for item in filter(None, re.split(r",\s*(?=[\w-]+\s*=)", text.strip().rstrip(","))):
+    for item in split_options(text, [name for name, kinds in known.items() if bool in kinds]):
         key, equals, value = (part.strip() for part in item.partition("="))
         key = key.replace("-", "_")
         if key not in known and not takes_any:
             raise InputError(f"{owner} has no option {quoted(key)}. {suggestion(key, known)}")
         if key in options:
             raise InputError(f"{owner} is given its option {key} twice.")
-        kind = _kind(known.get(key))
+        kinds = known.get(key, [])
         try:
-            if not equals and kind != "bool":
+            if not equals and bool not in kinds:
                 raise ValueError
-            options[key] = _convert(value if equals else "true", kind)
-        except (KeyError, ValueError):
-            wanted = _KINDS.get(kind, "a value")
+            options[key] = _convert(value if equals else "true", kinds)
+        except ValueError:
+            wanted = " or ".join(_KINDS[kind][0] if kind in _KINDS else str(kind) for kind in kinds)
             raise InputError(
-                f"{owner}'s option {key} takes {wanted}, not {quoted(value)}."
+                f"{owner}'s option {key} takes {wanted or 'a value'}, not {quoted(value)}."
             ) from None
     return options
 
 
-def _kind(parameter: inspect.Parameter | None) -> str:
-    if parameter is None:
-        return ""
-    if parameter.annotation is not parameter.empty:
-        return str(getattr(parameter.annotation, "__name__", parameter.annotation))
-    # Without an annotation, a default of 1 does not rule out 0.5.
-    return "" if type(parameter.default) is int else type(parameter.default).__name__
+def _kinds(parameter: inspect.Parameter) -> list[Any]:
+    """Return the types and literal values that an argument takes, or none if that is unclear."""
+    if parameter.annotation is parameter.empty:
+        # A default of 1 does not rule out 0.5, and one of None rules out nothing.
+        return [kind for kind in (bool, float, Path, str) if isinstance(parameter.default, kind)]
+    kinds, waiting = list[Any](), [parameter.annotation]
+    while waiting:
+        kind = waiting.pop(0)
+        if typing.get_origin(kind) in (typing.Union, types.UnionType):
+            waiting += typing.get_args(kind)
+        elif typing.get_origin(kind) is typing.Literal:
+            kinds += typing.get_args(kind)
+        elif kind in _KINDS:
+            kinds.append(kind)
+        else:
+            return []
+    return kinds
 
 
-def _convert(value: str, kind: str) -> Any:
-    if kind == "bool":
-        return _TRUTHS[value.lower()]
-    if kind in _KINDS:
-        return {"int": int, "float": float, "str": str}[kind](value)
-    for number in (int, float):
-        with contextlib.suppress(ValueError):
-            return number(value)
-    return {"true": True, "false": False, "none": None}.get(value.lower(), value)
+def _convert(value: str, kinds: list[Any]) -> Any:
+    for literal in kinds:
+        if literal not in _KINDS and str(literal) == value:
+            return literal
+    for kind, (_, read) in _KINDS.items():
+        if kind in (kinds or (type(None), int, float)):
+            with contextlib.suppress(ValueError, KeyError):
+                return read(value)
+    if kinds:
+        raise ValueError
+    return {"true": True, "false": False}.get(value.lower(), value)

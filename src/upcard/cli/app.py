@@ -22,6 +22,7 @@ from upcard.cli import (
     resume,
     strength,
     tournament,
+    train,
 )
 from upcard.core.errors import InputError, RunError, RunInterrupted, SettingError, UpcardError
 from upcard.core.version import __version__
@@ -94,6 +95,7 @@ app.command()(resume.resume)
 app.command()(equity.equity)
 app.command()(strength.strength)
 app.command("range")(hand_range.hand_range)
+app.add_typer(train.app, name="train")
 app.add_typer(blackjack.app, name="blackjack")
 
 

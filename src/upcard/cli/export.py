@@ -20,7 +20,7 @@ def export(
 ) -> None:
     """Save a run's hands in the Poker Hand History format."""
     from upcard import jobs
-    from upcard.core.files import user_path, write_output
+    from upcard.core.files import require_writable, user_path, write_output
 
     histories, numbers = jobs.export(run), itertools.count(1)
     first = list(itertools.islice(histories, 1))  # Any refusal comes before a file is begun.
@@ -30,6 +30,7 @@ def export(
             yield f"[{next(numbers)}]\n{history}\n"
 
     path = user_path(out or run / "hands.phhs")
+    require_writable(path)
     write_output(path, sections())
     hands = next(numbers) - 1
     if as_json:

@@ -106,10 +106,30 @@ def compile_notices() -> Iterator[None]:
 @contextmanager
 def progress_bar(title: str) -> Iterator[OnProgress]:
     """Show progress as a bar on a terminal, and elsewhere as a line now and then."""
-    if not sys.stderr.isatty():
-        yield _progress_lines(title)
-        return
+    with _quiet_output():
+        if sys.stderr.isatty():
+            with _bar(title) as progress:
+                yield progress
+        else:
+            yield _progress_lines(title)
 
+
+@contextmanager
+def _quiet_output() -> Iterator[None]:
+    """Send what a bot's child process or C library prints to standard error."""
+    sys.stdout.flush()
+    kept = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(kept, 1)
+        os.close(kept)
+
+
+@contextmanager
+def _bar(title: str) -> Iterator[OnProgress]:
     from rich import progress as columns
 
     with columns.Progress(

@@ -7,6 +7,7 @@ import typer
 
 from upcard.cli import output
 from upcard.cli.options import Json, Workers
+from upcard.cli.train import show_training
 
 
 def resume(
@@ -26,5 +27,7 @@ def resume(
         output.report(result, show_match, as_json=as_json)
     elif isinstance(result, Tournament):
         output.report(result, show_tournament, as_json=as_json)
+    elif isinstance(result, jobs.Training):
+        output.report(result, show_training, as_json=as_json)
     else:
         output.report(result, show_evolution, as_json=as_json)

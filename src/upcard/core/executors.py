@@ -28,22 +28,19 @@ class Workers:
     def map(self, task: Callable[[_Chunk], _Answer], chunks: Iterable[_Chunk]) -> Iterator[_Answer]:
         """Yield `task(chunk)` for each chunk in order, queueing few so that memory stays flat.
 
-        Keep chunks short: Ctrl-C waits for the ones that have begun.
+        Keep chunks short: Ctrl-C waits for the ones that have begun. Closing the workers drops the
+        rest.
         """
         if self.executor is None:
             yield from map(task, chunks)
             return
         queued: deque[Future[_Answer]] = deque()
-        try:
-            for chunk in chunks:
-                queued.append(self.executor.submit(task, chunk))
-                if len(queued) >= _QUEUED_PER_WORKER * self.count:
-                    yield queued.popleft().result()
-            while queued:
+        for chunk in chunks:
+            queued.append(self.executor.submit(task, chunk))
+            if len(queued) >= _QUEUED_PER_WORKER * self.count:
                 yield queued.popleft().result()
-        finally:
-            for future in queued:
-                future.cancel()
+        while queued:
+            yield queued.popleft().result()
 
 
 def worker_count(workers: int | None) -> int:

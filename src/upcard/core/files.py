@@ -15,6 +15,13 @@ from upcard.core.errors import InputError
 PathLike = str | os.PathLike[str]
 Text = str | Iterator[str]
 
+_RUN_FILES = (
+    "run.json",
+    "result.json",
+    "log.jsonl",
+    "checkpoint.safetensors",
+    "weights.safetensors",
+)
 _MARKED_ENCODINGS = (
     (codecs.BOM_UTF32_LE, "utf-32"),  # Before UTF-16, whose mark begins the same.
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -89,6 +96,8 @@ def write_whole(path: Path, data: bytes | Text) -> None:
 
 def require_writable(path: Path) -> None:
     """Refuse, before long work begins, a place where `write_output` is sure to fail."""
+    if path.name in _RUN_FILES and os.path.isfile(path.with_name("run.json")):
+        raise InputError(f"{path} is one of a run's own files. Choose another name.")
     nearest = next(each for each in (path, *path.absolute().parents) if os.path.lexists(each))
     if os.path.isdir(nearest) == (nearest == path):
         cause = "it is a folder" if nearest == path else f"{nearest} is not a folder"

@@ -6,9 +6,12 @@ A game has two seats, 0 and 1, and what one wins the other loses.
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from random import Random
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from upcard.core.errors import InputError
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 
 class State(ABC):
@@ -38,6 +41,22 @@ class State(ABC):
         """Return the deal and the play so far as one line, which `Game.parse` reads back."""
 
 
+class Codec(ABC):
+    """A game's views as arrays and its actions as numbers, which `upcard.envs` needs."""
+
+    highs: "NDArray[Any]"
+    """The largest value of each number in an observation. The least is 0."""
+    action_names: tuple[str, ...]
+
+    @abstractmethod
+    def encode(self, view: Any) -> "tuple[NDArray[Any], NDArray[Any]]":
+        """Return an observation like `highs`, and an int8 mask with a 1 for each legal action."""
+
+    @abstractmethod
+    def decode(self, view: Any, action: int) -> Any:
+        """Return the game's own form of a legal action."""
+
+
 class Game(ABC):
     """A set of rules. Its constructor's arguments are its options."""
 
@@ -61,6 +80,10 @@ class Game(ABC):
     @abstractmethod
     def parse(self, position: str) -> State:
         """Return the state that `State.position` wrote."""
+
+    def codec(self, **options: Any) -> Codec:
+        """Return how an agent in an environment sees this game."""
+        raise InputError(f"{type(self).__name__} needs a method codec to be an environment.")
 
     def export(self, position: str, names: Sequence[str]) -> list[str]:
         """Return a finished game as PHH hand histories."""

@@ -15,6 +15,17 @@ from upcard.core.errors import RunError
 from upcard.core.executors import Workers
 
 
+def can_be_sent(work: object) -> bool:
+    """Return whether a worker could be given `work`. An open file or a lock in it prevents that."""
+    import cloudpickle
+
+    try:
+        cloudpickle.dumps(work)
+    except Exception:
+        return False
+    return True
+
+
 @contextmanager
 def process_workers(count: int) -> Iterator[Workers]:
     """Open `count` processes. None outlives the block, or the caller's process."""

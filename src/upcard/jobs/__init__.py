@@ -2,5 +2,6 @@
 
 from upcard.jobs.contests import export, match, tournament
 from upcard.jobs.resuming import resume
+from upcard.jobs.training import Training, train
 
-__all__ = ["export", "match", "resume", "tournament"]
+__all__ = ["Training", "export", "match", "resume", "tournament", "train"]

@@ -1,16 +1,14 @@
 """Starting and resuming matches and tournaments."""
 
-import dataclasses
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 from upcard import catalog
 from upcard.arena import Match, Tournament
 from upcard.arena.contest import Contest, Entrant, play
-from upcard.catalog import BotLike, GameLike, Maker
+from upcard.catalog import BotLike, GameLike
 from upcard.core.errors import InputError, whole_number
 from upcard.core.executors import worker_count
 from upcard.core.files import PathLike, user_path
@@ -75,14 +73,15 @@ def resume_contest(run: Run, workers: int, progress: OnProgress) -> Match | Tour
         return run.result(Match) if run.manifest.kind == MATCH else run.result(Tournament)
     settings = run.manifest.settings
     with stored_settings(run.folder):
-        make_game = _restored(settings["game"], run.folder)
+        make_game = catalog.restored_maker(settings["game"])
+        game = make_game()
         entrants = [
-            Entrant(bot["name"], _restored(bot["maker"], run.folder), bot["remembers"])
+            Entrant(bot["name"], catalog.restored_maker(bot, game), bot["remembers"])
             for bot in settings["bots"]
         ]
         deals = whole_number("n", settings["n"], 2, MAX_GAMES) // 2
         flags = settings["until_decided"], settings["log"]
-    run.require_rules(make_game().version)
+    run.require_rules(game.version)
     for entrant in entrants:
         entrant.make()
     contest = Contest(make_game.name, make_game, tuple(entrants), deals, *flags, run.manifest.seed)
@@ -96,7 +95,7 @@ def export(folder: PathLike) -> Iterator[str]:
     if manifest.kind not in (MATCH, TOURNAMENT) or not manifest.settings.get("log"):
         raise InputError(f"{folder} is not a match or tournament with a log of its games.")
     with stored_settings(folder):
-        game = _restored(manifest.settings["game"], folder)()
+        game = catalog.restored_maker(manifest.settings["game"])()
         names = [bot["name"] for bot in manifest.settings["bots"]]
     with (folder / LOG_FILE).open("rb") as log:
         for number, line in enumerate(log, 1):
@@ -137,9 +136,9 @@ def _start(
     if out is None:
         return _complete(kind, contest, None, workers, progress)
     settings = {
-        "game": _stored(contest.make_game),
+        "game": contest.make_game.stored(),
         "bots": [
-            {"name": bot.name, "remembers": bot.remembers, "maker": _stored(bot.make)}
+            bot.make.stored() | {"name": bot.name, "remembers": bot.remembers}
             for bot in contest.entrants
         ],
         "n": 2 * contest.deals,
@@ -163,21 +162,3 @@ def _complete(
             run.write("matrix.csv", result.to_csv())
         run.finish(result.to_json() | {"run": "."})
     return result
-
-
-def _stored(maker: Any) -> dict[str, Any] | None:
-    """Return a recipe as JSON, or None for an object, which only its process has."""
-    if maker.given is not None:
-        return None
-    return {key: value for key, value in dataclasses.asdict(maker).items() if key != "given"}
-
-
-def _restored(stored: dict[str, Any] | None, folder: Path) -> Maker:
-    if stored is None:
-        raise InputError(
-            f"the run in {folder} was given a game or bot as a Python object, which cannot be "
-            "made again. Give it as a name or a file."
-        )
-    maker = Maker(**stored)
-    maker.require_unchanged()
-    return maker

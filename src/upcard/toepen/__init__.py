@@ -2,5 +2,6 @@
 
 from upcard.toepen.game import ACTION_NAMES, Round, Toepen, View
 from upcard.toepen.rules import CALL, FOLD, TOEP
+from upcard.toepen.training import TrainingSettings
 
-__all__ = ["ACTION_NAMES", "CALL", "FOLD", "TOEP", "Round", "Toepen", "View"]
+__all__ = ["ACTION_NAMES", "CALL", "FOLD", "TOEP", "Round", "Toepen", "TrainingSettings", "View"]

@@ -6,9 +6,10 @@ from random import Random
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from upcard.core.errors import IllegalActionError, InputError, as_integer, quoted
-from upcard.core.game import Game, State
+from upcard.core.game import Codec, Game, State
 from upcard.core.positions import SEED_BITS, read_position, replay, write_position
 from upcard.toepen import rules
 from upcard.toepen.rules import CALL, FOLD, HAND_SIZE, MOST_STAKE, NO_CARD, NOBODY, TOEP
@@ -53,6 +54,21 @@ class View(NamedTuple):
         return CALL in self.actions
 
 
+def _one_record() -> NDArray[np.void]:
+    return np.frombuffer(bytearray(rules.STATE.itemsize), rules.STATE)  # Quicker than np.zeros.
+
+
+def record_of(view: View) -> NDArray[np.void]:
+    """Return an array of one record that holds the round as the seat to act knows it."""
+    games, hand = _one_record(), sum([1 << card for card in view.hand])
+    leader, actions = (
+        view.moves[0][0] if view.moves else view.seat,
+        [move[1] for move in view.moves],
+    )
+    rules.recall(games, view.seat, hand, (view.score, view.their_score), leader, bytes(actions))
+    return games
+
+
 @functools.cache
 def _members(mask: int) -> tuple[int, ...]:
     return tuple(action for action in range(len(ACTION_NAMES)) if mask >> action & 1)
@@ -65,14 +81,14 @@ def _names(actions: tuple[int, ...] | list[int], joint: str = " ") -> str:
 class ToepenState(State):
     """A whole game, to 15 points."""
 
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, leader: int = 0) -> None:
         self._seed = seed
-        self._records = np.zeros(1, rules.STATE)
-        self._status = rules.begin(self._records, seed)
+        self._records = _one_record()
+        self._status = rules.begin(self._records, seed, leader)
         self._dealt = [self._status[6:8]]
         self._moves: Moves = ()
         self._earlier: tuple[Round, ...] = ()
-        self.seat = 0
+        self.seat = leader
 
     def view(self, seat: int) -> View:
         """Return what `seat` knows."""
@@ -95,10 +111,10 @@ class ToepenState(State):
     def apply(self, action: int | str) -> None:
         """Play a card, `TOEP`, `CALL` or `FOLD`, by number or by name."""
         if type(action) is not int or action < 0:
-            action = _read_action(action)
+            action = read_action(action)
         seat, legal, round_before = self._status[:3]
         if not legal >> action & 1:
-            raise IllegalActionError(self._objection(_read_action(action)))
+            raise IllegalActionError(self._objection(read_action(action)))
         self._status = status = rules.step(self._records, action)
         self._moves += ((seat, action),)
         self.seat = None if status[0] == NOBODY else status[0]
@@ -182,7 +198,8 @@ class ToepenState(State):
         return "\n".join(lines)
 
 
-def _read_action(action: Any) -> int:
+def read_action(action: Any) -> int:
+    """Return the number of an action, given as a number or a name."""
     if isinstance(action, str):
         number = _ACTION_NAMED.get(action.strip().lower().replace("10", "t"))
     else:
@@ -220,3 +237,9 @@ class Toepen(Game):
                     )
                 replay(state, word, number)
         return state
+
+    def codec(self, **options: Any) -> Codec:
+        """Return the codec for an `encoding`."""
+        from upcard.toepen.codec import ToepenCodec  # It builds on this module.
+
+        return ToepenCodec(**options)

@@ -22,6 +22,7 @@ STATE = np.dtype(
     [
         ("seed", np.int64),
         ("hands", np.int64, 2),
+        ("gone", np.int64),
         ("dealt", np.uint8, 2 * HAND_SIZE),
         ("scores", np.int8, 2),
         ("round", np.int8),
@@ -31,6 +32,12 @@ STATE = np.dtype(
         ("last_toeper", np.int8),
         ("is_answering", np.bool_),
         ("led", np.int8),
+        # The rest is the round's history, which only observations need.
+        ("first_leader", np.int8),
+        ("tricks", np.int8, 2),  # Cards that each seat has played.
+        ("played", np.int8, (2, HAND_SIZE)),
+        ("toeps", np.int8, (2, 2 * HAND_SIZE)),  # By seat, before each card.
+        ("voids", np.int8, 2),  # A bit for each suit that a seat failed to follow.
     ],
     align=True,
 )
@@ -39,7 +46,7 @@ Record = Any
 Status = tuple[int, int, int, int, int, int, int, int, int, int]
 """Seat, legal actions, round, stake, led card, last toeper, both hands and both scores."""
 
-_ONE_SUIT = 0x11111111
+ONE_SUIT = 0x11111111
 
 
 @inline
@@ -51,12 +58,22 @@ def take_up(game: Record) -> None:
 
 
 @inline
+def open_round(game: Record, leader: int) -> None:
+    """Begin a round with the hands as they are."""
+    game.stake, game.seat, game.card_seat, game.first_leader = 1, leader, leader, leader
+    game.last_toeper, game.is_answering, game.led, game.gone = NOBODY, False, NO_CARD, 0
+    for seat in range(2):
+        game.tricks[seat] = game.voids[seat] = 0
+        for turn in range(2 * HAND_SIZE):
+            game.toeps[seat, turn] = 0
+
+
+@inline
 def deal_round(game: Record, leader: int) -> None:
     """Deal round `game.round`, whose cards depend on nothing but the seed."""
     draw_cards(open_stream(game.seed, game.round), u64(DECK_SIZE), game.dealt)
     take_up(game)
-    game.stake, game.seat, game.card_seat = 1, leader, leader
-    game.last_toeper, game.is_answering, game.led = NOBODY, False, NO_CARD
+    open_round(game, leader)
 
 
 @inline
@@ -68,40 +85,50 @@ def legal_actions(game: Record) -> int:
     if game.is_answering:
         return toep | 1 << CALL | 1 << FOLD
     hand: int = game.hands[game.seat]
-    following: int = 0 if game.led == NO_CARD else hand & _ONE_SUIT << (game.led & 3)
+    following: int = 0 if game.led == NO_CARD else hand & ONE_SUIT << (game.led & 3)
     return toep | (following if following else hand)
 
 
 @inline
-def _end_round(game: Record, loser: int, points: int) -> None:
-    game.scores[loser] += points
-    game.round += 1
-    if game.scores[loser] >= LOSING_SCORE:
-        game.seat = NOBODY
-    else:
-        deal_round(game, loser)
-
-
-@inline
-def apply(game: Record, action: int) -> None:
-    """Play a legal action."""
+def play_in_round(game: Record, action: int) -> tuple[int, int]:
+    """Play a legal action. If it ends the round, return the loser and its points, else NOBODY."""
     seat, other = i64(game.seat), 1 - game.seat
     if action == TOEP:
+        game.toeps[seat, game.tricks[0] + game.tricks[1]] += 1
         game.stake, game.last_toeper = game.stake + 1, seat
         game.seat, game.is_answering = other, True
     elif action == CALL:
         game.seat, game.is_answering = game.card_seat, False
     elif action == FOLD:
-        _end_round(game, seat, game.stake - 1)
+        return seat, game.stake - 1
     else:
-        game.hands[seat] ^= 1 << action
+        game.hands[seat] &= ~(1 << action)
+        game.gone |= 1 << action
+        game.played[seat, game.tricks[seat]] = action
+        game.tricks[seat] += 1
         if game.led == NO_CARD:
             game.led, game.seat, game.card_seat = action, other, other
-            return
-        taker = seat if action & 3 == game.led & 3 and action > game.led else other
+            return NOBODY, 0
+        follows = action & 3 == game.led & 3
+        game.voids[seat] |= (not follows) << (game.led & 3)
+        taker = seat if follows and action > game.led else other
         game.led, game.seat, game.card_seat = NO_CARD, taker, taker
-        if not game.hands[seat]:
-            _end_round(game, 1 - taker, i64(game.stake))
+        if game.tricks[seat] == HAND_SIZE:
+            return 1 - taker, i64(game.stake)
+    return NOBODY, 0
+
+
+@inline
+def apply(game: Record, action: int) -> None:
+    """Play a legal action, and deal the next round if it is due."""
+    loser, points = play_in_round(game, action)
+    if loser != NOBODY:
+        game.scores[loser] += points
+        game.round += 1
+        if game.scores[loser] >= LOSING_SCORE:
+            game.seat = NOBODY
+        else:
+            deal_round(game, loser)
 
 
 @inline
@@ -111,17 +138,17 @@ def _status(game: Record) -> Status:
 
 
 @inline
-def start_game(game: Record, seed: int) -> None:
-    """Begin a game, in which seat 0 leads."""
+def start_game(game: Record, seed: int, leader: int) -> None:
+    """Begin a game."""
     game.seed, game.round = seed, 0
     game.scores[0] = game.scores[1] = 0
-    deal_round(game, i64(0))
+    deal_round(game, leader)
 
 
 @instant
-def begin(games: NDArray[np.void], seed: int) -> Status:
+def begin(games: NDArray[np.void], seed: int, leader: int) -> Status:
     """Begin a game in an array of one record."""
-    start_game(games[0], seed)
+    start_game(games[0], seed, leader)
     return _status(games[0])
 
 
@@ -137,3 +164,21 @@ def redeal(games: NDArray[np.void]) -> Status:
     """Take up other cards that were written into `dealt`, before the round's first action."""
     take_up(games[0])
     return _status(games[0])
+
+
+@instant
+def recall(
+    games: NDArray[np.void],
+    seat: int,
+    hand: int,
+    scores: tuple[int, int],
+    leader: int,
+    actions: bytes,
+) -> None:
+    """Replay a round into the first record, as far as `seat` knows it."""
+    game = games[0]
+    game.scores[seat], game.scores[1 - seat] = scores
+    open_round(game, leader)
+    for place in range(len(actions)):
+        play_in_round(game, i64(actions[place]))
+    game.hands[seat], game.hands[1 - seat] = hand, 0

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from random import Random
+from typing import Any
 
 from upcard.core.errors import InputError, quoted, whole_number
 from upcard.core.game import Game
 from upcard.core.positions import SEED_BITS, read_position, replay
+from upcard.poker.rules.codec import PokerCodec
 from upcard.poker.rules.freezeout import FreezeoutState
 from upcard.poker.rules.hand import HandState, deal_cards, read_cards
 from upcard.poker.rules.phh import hand_history
@@ -40,6 +42,10 @@ class Holdem(Game):
         for word in deal.actions:
             replay(state, word, 0)
         return state
+
+    def codec(self, **options: Any) -> PokerCodec:
+        """Return the codec for the sizes `bets` and `bids`."""
+        return PokerCodec(self.has_auction, **options)
 
     def export(self, position: str, names: Sequence[str]) -> list[str]:
         """Return a finished hand as a PHH hand history. That format has no auction."""
@@ -86,6 +92,10 @@ class Freezeout(Game):
                     )
                 replay(state, word, number)
         return state
+
+    def codec(self, **options: Any) -> PokerCodec:
+        """Return the codec for the sizes `bets`."""
+        return PokerCodec(False, **options)
 
     def export(self, position: str, names: Sequence[str]) -> list[str]:
         """Return each hand of a finished game as a PHH hand history."""

@@ -1,0 +1,105 @@
+"""`upcard train`."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Option
+
+from upcard.cli import output
+from upcard.cli.options import Json, RunFolder, Seed, flag_group
+
+if TYPE_CHECKING:
+    from upcard.jobs.training import Training
+
+app = typer.Typer(no_args_is_help=True, help="Train a bot.")
+
+
+def _flag(metavar: str, text: str) -> Any:
+    return Option(metavar=metavar, help=text)
+
+
+def _changes(
+    steps: Annotated[int | None, _flag("N", "Stop after this many decisions.")] = None,
+    games: Annotated[int | None, _flag("N", "Or after this many games.")] = None,
+    seconds: Annotated[float | None, _flag("S", "Or after this long.")] = None,
+    encoding: Annotated[str | None, _flag("NAME", "summary, cards or original.")] = None,
+    payoff: Annotated[str | None, _flag("NAME", "An episode is a round or a game.")] = None,
+    hidden: Annotated[str | None, _flag("N,N", "The layers' widths.")] = None,
+    activation: Annotated[str | None, _flag("NAME", "relu or elu.")] = None,
+    dueling: Annotated[bool | None, Option(help="Separate value and advantages.")] = None,
+    double: Annotated[bool | None, Option(help="Double Q-learning.")] = None,
+    boltzmann: Annotated[bool | None, Option(help="Else epsilon-greedy.")] = None,
+    temperature: Annotated[str | None, _flag("FIRST,LAST", "Of exploration, or epsilon.")] = None,
+    learning_rate: Annotated[str | None, _flag("FIRST,LAST", "Adam's.")] = None,
+    anneal_steps: Annotated[int | None, _flag("N", "Over which those two fall.")] = None,
+    games_at_once: Annotated[int | None, _flag("N", "Stepped together.")] = None,
+    updates: Annotated[int | None, _flag("N", "After each step of them all.")] = None,
+    batch: Annotated[int | None, _flag("N", "Transitions in an update.")] = None,
+    replay: Annotated[int | None, _flag("N", "Transitions kept.")] = None,
+    warm_up: Annotated[int | None, _flag("N", "Random steps at the start.")] = None,
+    target_rate: Annotated[float | None, _flag("X", "The target's soft update.")] = None,
+    average_rate: Annotated[float | None, _flag("X", "Weight averaging; 1 is none.")] = None,
+    pool: Annotated[float | None, _flag("X", "Share of games against past selves.")] = None,
+    pool_temperature: Annotated[float | None, _flag("X", "At which those play.")] = None,
+    epoch_steps: Annotated[int | None, _flag("N", "Between checkpoints.")] = None,
+) -> dict[str, Any]:
+    changes = {name: value for name, value in locals().items() if value is not None}
+    if hidden is not None:
+        changes["hidden"] = [int(n) if n.strip().isdecimal() else n for n in hidden.split(",")]
+    for pair in changes.keys() & {"temperature", "learning_rate"}:
+        ends = changes[pair].split(",")
+        changes[pair] = ends * 2 if len(ends) == 1 else ends
+    return changes
+
+
+@app.command()
+@flag_group("changes", _changes)
+def toepen(
+    preset: Annotated[str, _flag("NAME", "default, or original for DeepToep's own.")] = "default",
+    against: Annotated[str | None, _flag("BOT", "Exploit this bot, not itself.")] = None,
+    changes: Any = None,
+    test_games: Annotated[int, _flag("N", "Against each opponent, at the end.")] = 10_000,
+    seed: Seed = None,
+    out: RunFolder = None,
+    as_json: Json = False,
+) -> None:
+    """Train a Dueling Double DQN by self-play. Other flags change the preset."""
+    from upcard import jobs
+    from upcard.core.runs import run_folder
+    from upcard.toepen import TrainingSettings
+
+    settings = TrainingSettings.preset(preset, **changes)
+    with output.progress_bar("Training") as progress, run_folder(out, "train") as folder:
+        result = jobs.train(
+            "toepen",
+            settings,
+            out=folder,
+            against=against,
+            test_games=test_games,
+            seed=seed,
+            progress=progress,
+        )
+    output.report(result, show_training, as_json=as_json)
+
+
+def show_training(result: "Training") -> None:
+    """Print a training's result for people."""
+    from upcard.core.display.tables import table
+
+    rows = [
+        (bot, f"{rate.win_rate:.1%} ± {rate.stderr:.1%}", f"{rate.n:,}")
+        for bot, rate in result.win_rates.items()
+    ]
+    output.show(
+        f"Trained for {result.steps:,} steps and {result.games:,} games in {result.seconds:.0f} s, "
+        f"seed {result.seed}.",
+        "",
+        table(("Opponent", "Wins ± standard error", "Fresh games"), rows, text_columns=1),
+        "",
+        *(
+            [f"So {result.against} can be beaten at least about that often."]
+            if result.against
+            else []
+        ),
+        f"The run is a bot: {output.command('match', 'toepen', result.folder, 'deeptoep')}",
+    )

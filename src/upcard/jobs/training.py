@@ -1,0 +1,174 @@
+"""Starting and resuming the training of a network."""
+
+import dataclasses
+import json
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from upcard import catalog
+from upcard.catalog import BotLike, Maker
+from upcard.catalog.names import HEURISTICS
+from upcard.core.errors import InputError, quoted, require_type, whole_number
+from upcard.core.extras import needs_extra
+from upcard.core.files import PathLike
+from upcard.core.progress import OnProgress, ignore_progress
+from upcard.core.runs import Manifest, Run, start_run, stored_settings
+from upcard.core.streams import choose_seed, stream_key
+from upcard.learn.dqn.network import write_network
+from upcard.toepen import Toepen
+from upcard.toepen.bots.deeptoep import Policy, PolicyBot
+from upcard.toepen.encodings import ENCODINGS
+from upcard.toepen.training import TrainingGames, TrainingSettings, WinRate, win_rate
+
+if TYPE_CHECKING:
+    from upcard.learn.dqn.learner import Learner
+
+KIND = "toepen-train"
+WEIGHTS_FILE = "weights.safetensors"
+_DEFAULT_SETTINGS = TrainingSettings()
+_EPOCH_TEST_SHARE = 40
+
+
+@dataclass(frozen=True)
+class Training:
+    """A finished training. Its folder is a bot."""
+
+    game: str
+    against: str | None
+    """The frozen opponent, or None for self-play."""
+    win_rates: dict[str, WinRate]
+    """On fresh games: against that opponent, or else against each heuristic."""
+    steps: int
+    games: int
+    seconds: float
+    settings: dict[str, Any]
+    seed: int
+    folder: Path
+
+    def to_json(self) -> dict[str, Any]:
+        """Return what `upcard train --json` prints."""
+        fields = dataclasses.asdict(self)
+        folder = fields.pop("folder").absolute()
+        return fields | {
+            "win_rates": {bot: rate._asdict() for bot, rate in self.win_rates.items()},
+            "run": str(folder),
+            "weights": str(folder / WEIGHTS_FILE),
+        }
+
+
+def train(
+    game: str,
+    settings: TrainingSettings = _DEFAULT_SETTINGS,
+    *,
+    out: PathLike,
+    against: BotLike | None = None,
+    test_games: int = 10_000,
+    seed: int | None = None,
+    progress: OnProgress = ignore_progress,
+) -> Training:
+    """Train a network by self-play, or to exploit the bot `against`, as a run in `out`."""
+    if game != "toepen":
+        raise InputError(f"only toepen can be trained, not {quoted(str(game))}.")
+    require_type("settings", settings, TrainingSettings)
+    test_games, seed = whole_number("test_games", test_games, 1, 10**6), choose_seed(seed)
+    opponent = None if against is None else catalog.bot_maker(Toepen(), against)
+    if opponent:
+        opponent()
+    learner = _learner(settings, seed)
+    stored = {
+        "training": settings.model_dump(mode="json"),
+        "against": opponent and opponent.stored(),
+        "test_games": test_games,
+    }
+    manifest = Manifest(kind=KIND, settings=stored, seed=seed, rules_version=Toepen.version)
+    with start_run(out, manifest) as run:
+        return _complete(run, settings, learner, opponent, progress)
+
+
+def resume_training(run: Run, workers: int, progress: OnProgress) -> Training:
+    """Take a reopened run to its end."""
+    if run.manifest.status == "finished":
+        return run.result(Training)
+    run.require_rules(Toepen.version)
+    with stored_settings(run.folder):
+        settings = TrainingSettings(**run.manifest.settings["training"])
+        against = run.manifest.settings["against"]
+        opponent = against and catalog.restored_maker(against, Toepen())
+        whole_number("test_games", run.manifest.settings["test_games"], 1, 10**6)
+    return _complete(run, settings, _learner(settings, run.manifest.seed), opponent, progress)
+
+
+def _learner(settings: TrainingSettings, seed: int) -> "Learner":
+    with needs_extra("train", "training"):
+        from upcard.learn.dqn.learner import Learner
+
+    encoding = ENCODINGS[settings.encoding]
+    return Learner(settings, encoding.highs, encoding.actions, seed)
+
+
+def _complete(
+    run: Run,
+    settings: TrainingSettings,
+    learner: "Learner",
+    opponent: Maker | None,
+    progress: OnProgress,
+) -> Training:
+    seed, test_games = run.manifest.seed, run.manifest.settings["test_games"]
+    judges = [opponent] if opponent else [catalog.bot_maker(Toepen(), name) for name in HEURISTICS]
+    temperature = settings.temperature[1] if settings.boltzmann else 0.0
+
+    def test(games: int, *purpose: str | int) -> dict[str, WinRate]:
+        bot = PolicyBot(Policy(learner.network(), ENCODINGS[settings.encoding], temperature))
+        return {
+            judge.name: win_rate(bot, judge, games, stream_key(seed, *purpose, number))
+            for number, judge in enumerate(judges)
+        }
+
+    if saved := run.begin():
+        learner.restore(saved)
+    notes = {"game": "toepen", "encoding": settings.encoding, "temperature": str(temperature)}
+    notes |= {"command": _command(settings, opponent, seed), "seed": str(seed)}
+    notes["settings"], note = json.dumps(run.manifest.settings["training"]), ""
+    while learner.share_done < 1:
+        games = TrainingGames(settings, stream_key(seed, "games", learner.spent.epochs), opponent)
+        loss = learner.epoch(games, lambda at: progress(at._replace(note=note)))  # noqa: B023
+        tested = test(-(-test_games // _EPOCH_TEST_SHARE), "epoch test", learner.spent.epochs)
+        rates = {bot: rate.win_rate for bot, rate in tested.items()}
+        note = f"loss {loss:.3f}  wins " + " ".join(f"{rate:.0%}" for rate in rates.values())
+        write_network(run.folder / WEIGHTS_FILE, learner.network(), notes)
+        run.log(learner.spent._asdict() | {"loss": loss, "win_rates": rates})
+        run.commit(learner.arrays())
+
+    _, steps, played, seconds = learner.spent
+    result = Training(
+        game="toepen",
+        against=opponent.name if opponent else None,
+        win_rates=test(test_games, "final test"),
+        steps=steps,
+        games=played,
+        seconds=seconds,
+        settings=run.manifest.settings["training"],
+        seed=seed,
+        folder=run.folder,
+    )
+    run.finish(result.to_json() | {"run": ".", "weights": WEIGHTS_FILE})
+    return result
+
+
+def _command(settings: TrainingSettings, opponent: Maker | None, seed: int) -> str:
+    """Return a command that trains the same network."""
+    words = ["upcard", "train", "toepen", "--seed", str(seed)]
+    changed = settings.model_dump(exclude_defaults=True)
+    limits = {name: getattr(settings, name) for name in ("steps", "games", "seconds")}
+    for name, value in (changed | (limits if limits.keys() & changed.keys() else {})).items():
+        flag = name.replace("_", "-")
+        if isinstance(value, bool):
+            words.append(f"--{'' if value else 'no-'}{flag}")
+        elif value is not None:
+            words += [
+                f"--{flag}",
+                ",".join(map(str, value)) if isinstance(value, tuple) else str(value),
+            ]
+    return shlex.join(words + (["--against", opponent.name] if opponent else []))

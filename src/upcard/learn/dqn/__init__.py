@@ -1,0 +1,1 @@
+"""Dueling Double DQN for games of one or two seats. Only `updates` and `learner` need JAX."""

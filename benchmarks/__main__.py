@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Callable
 from importlib import metadata
 
-from benchmarks import arena, blackjack, blackjack_study, poker, startup
+from benchmarks import arena, blackjack, blackjack_study, luck_study, poker, startup
 from benchmarks.harness import PEERS, Bench, say
 from upcard.core.executors import worker_count
 
@@ -16,7 +16,10 @@ SPEED: dict[str, Callable[[Bench], None]] = {
     "poker": poker.run,
     "arena": arena.run,
 }
-STUDIES: dict[str, Callable[[Bench], None]] = {"blackjack-study": blackjack_study.run}
+STUDIES: dict[str, Callable[[Bench], None]] = {
+    "blackjack-study": blackjack_study.run,
+    "luck-study": luck_study.run,
+}
 
 
 def _peer(text: str) -> tuple[str, str]:

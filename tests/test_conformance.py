@@ -46,7 +46,7 @@ def test_what_one_bot_wins_the_other_loses(name):
     sides = [type("Side", (Listener,), {"side": side}) for side in (0, 1)]
     result = upcard.match(name, *sides, 40, seed=1, workers=1)
     assert told[0] == [-payoff for payoff in told[1]]
-    assert result.mean == pytest.approx(sum(told[0]) / 40)
+    assert result.plain_mean == pytest.approx(sum(told[0]) / 40)
     assert 0 < max(map(abs, told[0])) <= upcard.load_game(name).max_payoff
 
 

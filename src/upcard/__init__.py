@@ -11,7 +11,18 @@ if TYPE_CHECKING:
     from upcard.arena import Match, Tournament
     from upcard.catalog import load_bot, load_game
     from upcard.core.game import Bot, Codec, Game, State
-    from upcard.jobs import Training, export, match, resume, tournament, train
+    from upcard.jobs import (
+        Training,
+        bundle_bot,
+        check_bot,
+        export,
+        import_logs,
+        match,
+        new_bot,
+        resume,
+        tournament,
+        train,
+    )
 
 __all__ = [
     "Bot",
@@ -27,10 +38,14 @@ __all__ = [
     "UpcardError",
     "__version__",
     "blackjack",
+    "bundle_bot",
+    "check_bot",
     "export",
+    "import_logs",
     "load_bot",
     "load_game",
     "match",
+    "new_bot",
     "poker",
     "resume",
     "toepen",
@@ -43,7 +58,18 @@ _HOMES = {
     "arena": ("Match", "Tournament"),
     "catalog": ("load_bot", "load_game"),
     "core.game": ("Bot", "Codec", "Game", "State"),
-    "jobs": ("Training", "export", "match", "resume", "tournament", "train"),
+    "jobs": (
+        "Training",
+        "bundle_bot",
+        "check_bot",
+        "export",
+        "import_logs",
+        "new_bot",
+        "match",
+        "resume",
+        "tournament",
+        "train",
+    ),
 }
 
 

@@ -11,7 +11,7 @@ import pytest
 import upcard
 from tests.samples import DATA, KUHN, ROOT
 from upcard import Bot, InputError, RunError, poker
-from upcard.arena import contest
+from upcard.arena import schedule
 from upcard.core.errors import RunInterrupted
 
 
@@ -40,7 +40,9 @@ def test_a_mirror_swaps_the_seats_and_keeps_the_cards(tmp_path):
     assert len(deals) == 150
     assert all(one[0] == other[0] and one[1] == other[1][::-1] for one, other in deals.values())
     won = [game["payoff"] * (-1) ** game["seats"][0] for game in logged(tmp_path)]
-    assert result.mean == pytest.approx(sum(won) / 300) == result.plain_mean
+    luck = sum(game["luck"] * (-1) ** game["seats"][0] for game in logged(tmp_path))
+    assert result.plain_mean == pytest.approx(sum(won) / 300)
+    assert result.mean == pytest.approx(result.plain_mean - luck / 300, abs=1e-4)
     assert result.win_rate == (sum(n > 0 for n in won) + won.count(0) / 2) / 300
 
 
@@ -86,7 +88,7 @@ def test_workers_change_nothing(tmp_path, monkeypatch):
     def careless(view, rng):
         return view.raise_or_call(20) if random.random() < 0.3 else view.check_or_call()
 
-    monkeypatch.setattr(contest, "SECONDS_WORTH_PROCESSES", 0)
+    monkeypatch.setattr(schedule, "SECONDS_WORTH_PROCESSES", 0)
     bots = careless, "nimoa", ROOT / "examples" / "pot_odds.py"
     one, three = (
         upcard.tournament(
@@ -230,7 +232,7 @@ def test_a_style_drawn_for_a_whole_block_is_mirrored_or_else_warned_of():
 
 
 def test_loaded_objects_and_open_files_play_with_workers(tmp_path, monkeypatch):
-    monkeypatch.setattr(contest, "SECONDS_WORTH_PROCESSES", 0)
+    monkeypatch.setattr(schedule, "SECONDS_WORTH_PROCESSES", 0)
     game, bot = upcard.load_game(KUHN), upcard.load_bot(KUHN, f"{KUHN}:Equilibrium")
     with (tmp_path / "notes").open("w") as notes:
         for each in ("random", bot, lambda view, rng: "p" * notes.write("x")):

@@ -9,7 +9,7 @@ from upcard.arena.scoreboard import Moments, Scoreboard
 FEWEST_BLOCKS = 10
 FEWEST_EFFECTIVE_PAIRS = 20
 
-Sample = Literal["pair", "block"]
+Sample = Literal["game", "pair", "block"]
 
 
 class Estimate(NamedTuple):
@@ -37,6 +37,9 @@ def estimate(board: Scoreboard, bound: float, *, remembers: bool, until_decided:
     pairs = board.pairs
     sample: Sample = "pair"
     samples, stderr = pairs.size, standard_error(pairs, bound)
+    if board.unmirrored or board.games.size == pairs.size:
+        alone = board.games if board.unmirrored else pairs
+        samples, stderr, sample = alone.size, standard_error(alone, bound), "game"
     if remembers and not until_decided and board.block_count >= FEWEST_BLOCKS:
         # A bot's games within a block depend on each other; the last block may be short.
         blocks, samples, sample = board.blocks, board.block_count, "block"
@@ -52,7 +55,7 @@ def estimate(board: Scoreboard, bound: float, *, remembers: bool, until_decided:
         ci=(max(pairs.mean - margin, -bound), min(pairs.mean + margin, bound)),
         sample=sample,
         is_fragile=not until_decided and effective_pairs(pairs, bound) < FEWEST_EFFECTIVE_PAIRS,
-        is_uneven=sample == "pair" and _blocks_differ(board),
+        is_uneven=sample != "block" and _blocks_differ(board),
     )
 
 

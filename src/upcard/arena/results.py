@@ -24,6 +24,24 @@ def _json(result: "Match | Tournament") -> dict[str, Any]:
 
 
 @dataclass(frozen=True)
+class Contests:
+    """By the first bot's total in each, luck included."""
+
+    won: int
+    lost: int
+    drawn: int
+
+
+@dataclass(frozen=True)
+class BeforeLock:
+    """The `n` hands before either bot could have won its contest by folding the rest."""
+
+    n: int
+    mean: float
+    stderr: float
+
+
+@dataclass(frozen=True)
 class Match:
     """How the first of `bots` did against the second."""
 
@@ -39,9 +57,15 @@ class Match:
     verdict: Literal["better", "worse", "undecided"]
     plain_mean: float
     plain_stderr: float
-    """As if the games were unrelated, without the pairing of mirrored deals."""
+    """As if the games were unrelated: without pairing, or the correction for luck."""
+    variance_ratio: float | None
+    """How many times the games the plain figure would need; None if no variance is left."""
+    luck_corrected: bool
     win_rate: float
     """A drawn game counts half."""
+    contests: Contests | None
+    before_lock: BeforeLock | None
+    """Like `contests`, None unless hands came in contests."""
     faults: tuple[int, int]
     first_faults: tuple[str | None, str | None]
     sample: Sample

@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from upcard.arena import sequential
+from upcard.arena.table import Played, Terms
 
 
 class Moments(NamedTuple):
@@ -46,12 +47,14 @@ class Moments(NamedTuple):
 
 
 class Scoreboard(NamedTuple):
-    """How A has done against B. A *pair* is the mean of a deal and its mirror."""
+    """How A has done against B. A *pair* is the mean of a deal and its mirror, less luck."""
 
     pairs: Moments = Moments()
     games: Moments = Moments()
     blocks: Moments = Moments()
     """Of each block's mean pair. Its size is the sum of their lengths squared, their weights."""
+    unlocked: Moments = Moments()
+    """Of the pairs before either bot could win its contest by folding the rest."""
     block_count: float = 0.0
     surprise: float = 0.0
     """What `sequential` needs."""
@@ -59,30 +62,48 @@ class Scoreboard(NamedTuple):
     """1 for a game won, and a half for one drawn."""
     faults: float = 0.0
     their_faults: float = 0.0
+    won: float = 0.0
+    lost: float = 0.0
+    drawn: float = 0.0
+    unmirrored: float = 0.0
+    """Blocks whose halves may have had different cards."""
 
-    def after(self, payoffs: ArrayLike, faults: tuple[int, int], bound: float) -> "Scoreboard":
-        """Return the scoreboard after a block's payoffs, [half, deal], each within `bound`."""
-        games = np.array(payoffs, np.float64)
-        pairs = games.mean(axis=0)
+    def after(self, played: Played, terms: Terms) -> "Scoreboard":
+        """Return the scoreboard after a block."""
+        games = np.array(played.payoffs, np.float64)
+        pairs = (games - (played.luck or 0)).mean(axis=0)
         block = Moments.of(pairs)
-        return Scoreboard(
+        board = self._replace(
             pairs=self.pairs.joined(block),
             games=self.games.joined(Moments.of(games.ravel())),
             blocks=self.blocks.joined(Moments(block.size**2, block.mean)),
             block_count=self.block_count + 1,
-            surprise=self.surprise + sequential.surprise(pairs, self.pairs.mean, bound),
+            surprise=self.surprise + sequential.surprise(pairs, self.pairs.mean, terms.bound),
             points=self.points + float((np.sign(games) + 1).sum()) / 2,
-            faults=self.faults + faults[0],
-            their_faults=self.their_faults + faults[1],
+            faults=self.faults + played.faults[0],
+            their_faults=self.their_faults + played.faults[1],
+            unmirrored=self.unmirrored + (not played.is_mirrored),
+        )
+        if not terms.fold_cost:
+            return board
+        leads = games.cumsum(axis=1)
+        costs = np.ceil(terms.fold_cost * (terms.block_deals - 1 - np.arange(len(pairs))))
+        is_locked = np.append((abs(leads) > costs).any(axis=0), True)
+        return board._replace(
+            unlocked=self.unlocked.joined(Moments.of(pairs[: is_locked.argmax() + 1])),
+            won=self.won + int((leads[:, -1] > 0).sum()),
+            lost=self.lost + int((leads[:, -1] < 0).sum()),
+            drawn=self.drawn + int((leads[:, -1] == 0).sum()),
         )
 
     def flat(self) -> list[float]:
         """Return all the sums, for `from_flat`."""
-        return [*self.pairs, *self.games, *self.blocks, *self[3:]]
+        return [*self.pairs, *self.games, *self.blocks, *self.unlocked, *self[4:]]
 
     @classmethod
     def from_flat(cls, sums: list[float]) -> "Scoreboard":
         """Return the scoreboard that `flat` wrote."""
         width = len(Moments._fields)
-        pairs, games, blocks = (Moments(*sums[width * n : width * (n + 1)]) for n in range(3))
-        return cls(pairs, games, blocks, *sums[3 * width :])
+        parts = (Moments(*sums[width * n : width * (n + 1)]) for n in range(4))
+        pairs, games, blocks, unlocked = parts
+        return cls(pairs, games, blocks, unlocked, *sums[4 * width :])

@@ -7,6 +7,7 @@ from upcard.catalog.lookup import (
     game_maker,
     load_bot,
     load_game,
+    ready_maker,
     restored_maker,
 )
 from upcard.catalog.makers import Maker
@@ -22,5 +23,6 @@ __all__ = [
     "game_names",
     "load_bot",
     "load_game",
+    "ready_maker",
     "restored_maker",
 ]

@@ -11,12 +11,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-import cloudpickle
-
 from upcard.catalog.scopes import Scope
 from upcard.core.errors import InputError, quoted, suggestion
 from upcard.core.files import read_text
 from upcard.core.game import Bot
+from upcard.core.processes import FILE_MODULE
 
 CHANGED = "has changed since the run began. Undo that, or start a new run."
 _MOST_BYTES = 100_000_000
@@ -71,9 +70,8 @@ def import_file(path: Path, checksum: str, copy: int) -> tuple[ModuleType, Scope
     if checksum_of(path) != checksum:
         raise InputError(f"{path} {CHANGED}")
     place = hashlib.sha256(bytes(path)).hexdigest()
-    module = ModuleType(f"upcard_file_{place[:8]}_{checksum[:8]}_{copy}")
+    module = ModuleType(f"{FILE_MODULE}{place[:8]}_{checksum[:8]}_{copy}")
     module.__file__, sys.modules[module.__name__] = str(path), module
-    cloudpickle.register_pickle_by_value(module)  # A worker could not import it by that name.
     scope = Scope(path.parent)
     try:
         with contextlib.redirect_stdout(sys.stderr):

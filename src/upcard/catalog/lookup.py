@@ -11,11 +11,10 @@ from typing import Any
 from upcard.catalog.files import CHANGED, checksum_of
 from upcard.catalog.makers import Maker
 from upcard.catalog.names import TRAINED, bot_names, game_names
-from upcard.catalog.options import read_options
+from upcard.catalog.options import folder_in, read_options
 from upcard.core.errors import InputError, as_integer, quoted, suggestion
 from upcard.core.files import PathLike, user_path
 from upcard.core.game import Bot, Game
-from upcard.core.runs import read_manifest
 
 GameLike = PathLike | Game | type[Game]
 BotLike = PathLike | Bot | Callable[..., Any]
@@ -43,7 +42,7 @@ def load_game(game: GameLike) -> Game:
 def load_bot(game: GameLike, bot: BotLike) -> Bot:
     """Return a fresh bot for a game, such as "nimoa:bold=true", ready to `act`."""
     rules = load_game(game)
-    made: Bot = bot_maker(rules, bot)()
+    made: Bot = ready_maker(rules, bot)()
     made.start(rules)
     return made
 
@@ -56,6 +55,16 @@ def game_maker(game: GameLike) -> Maker:
 def bot_maker(game: Game, bot: BotLike) -> Maker:
     """Return the recipe for a bot of `game`."""
     return _maker(bot, game)
+
+
+def ready_maker(game: Game, bot: BotLike) -> Maker:
+    """Return the recipe for a bot of `game`, having built it if it is a Pokerbots folder."""
+    maker = bot_maker(game, bot)
+    if getattr(maker.source(), "is_program", False) is not True:
+        return maker
+    from upcard.catalog.programs import built
+
+    return built(maker)
 
 
 def restored_maker(stored: Mapping[str, Any], game: Game | None = None) -> Maker:
@@ -86,7 +95,11 @@ def _maker(given: Any, game: Game | None) -> Maker:
     name, _, options = spec.partition(":")
     if name in names:
         maker = Maker(spec, method, names[name], spec=spec)
-    elif game and (folder := _folder_in(spec)):
+    elif game and (folder := folder_in(spec)):
+        if not os.path.isfile(user_path(folder) / "run.json"):
+            from upcard.catalog.programs import program_maker
+
+            return program_maker(spec, game)
         name, options = folder, spec[len(folder) + 1 :]
         maker = _trained(user_path(folder).absolute(), game, spec)
     elif (in_file := _FILE.fullmatch(spec)) and not _NAME_WITH_OPTIONS.match(spec):
@@ -105,14 +118,9 @@ def _maker(given: Any, game: Game | None) -> Maker:
     )
 
 
-def _folder_in(spec: str) -> str:
-    """Return the longest part of a spec, up to a colon, that is a folder."""
-    ends = [len(spec), *(colon.start() for colon in re.finditer(r":(?=[\w-]+(=|,|$))", spec))]
-    parts = (spec[:end] for end in sorted(ends, reverse=True) if end)
-    return next((part for part in parts if os.path.isdir(user_path(part))), "")
-
-
 def _trained(folder: Path, game: Game, spec: str) -> Maker:
+    from upcard.core.runs import read_manifest  # A bundle has none of what that imports.
+
     kind = read_manifest(folder).kind
     family, target, file = TRAINED.get(kind, ("", "", ""))
     if family not in game.families:

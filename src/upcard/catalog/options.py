@@ -2,6 +2,7 @@
 
 import contextlib
 import inspect
+import os
 import re
 import types
 import typing
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from upcard.core.errors import InputError, quoted, suggestion
+from upcard.core.files import user_path
 
 _TRUTHS = dict.fromkeys(("true", "yes", "on", "1"), True)
 _TRUTHS |= dict.fromkeys(("false", "no", "off", "0"), False)
@@ -35,6 +37,13 @@ def options_of(constructor: Callable[..., Any]) -> dict[str, inspect.Parameter]:
         for name, parameter in signature.parameters.items()
         if parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
     }
+
+
+def folder_in(spec: str) -> str:
+    """Return the longest part of a spec, up to its options, that is a folder."""
+    ends = [len(spec), *(colon.start() for colon in re.finditer(r":(?=[\w-]+(=|,|$))", spec))]
+    parts = (spec[:end] for end in sorted(ends, reverse=True) if end)
+    return next((part for part in parts if os.path.isdir(user_path(part))), "")
 
 
 def split_options(text: str, flags: list[str]) -> list[str]:

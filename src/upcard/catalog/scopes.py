@@ -117,6 +117,8 @@ class ScopedBot(Bot):
 
     def __setattr__(self, name: str, value: Any) -> None:
         setattr(self._bot, name, value)
+        if name == "clock":  # `Bot` has one, so reading it never gets to `__getattr__`.
+            vars(self)[name] = value
 
 
 def _own_file(module: ModuleType | None) -> Path | None:

@@ -12,11 +12,13 @@ from typer.core import TyperGroup
 
 from upcard.cli import (
     blackjack,
+    bot,
     bots,
     demo,
     equity,
     export,
     hand_range,
+    import_logs,
     match,
     output,
     resume,
@@ -95,6 +97,8 @@ app.command()(resume.resume)
 app.command()(equity.equity)
 app.command()(strength.strength)
 app.command("range")(hand_range.hand_range)
+app.command("import")(import_logs.import_logs)
+app.add_typer(bot.app, name="bot")
 app.add_typer(train.app, name="train")
 app.add_typer(blackjack.app, name="blackjack")
 

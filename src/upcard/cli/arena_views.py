@@ -18,17 +18,23 @@ def show_match(match: Match) -> None:
     """Print the verdict, and then the figures behind it."""
     method = "holds at any stopping time" if match.until_decided else f"over {match.sample}s"
     low, high = match.ci
-    show(
-        _VERDICTS[match.verdict].format(*match.bots),
-        "",
-        facts(
-            ("Mean", f"{match.mean:+.3f} ± {match.stderr:.3f} {match.unit}"),
-            ("95% interval", f"{low:+.3f} to {high:+.3f} ({method})"),
-            ("Without pairing", f"{match.plain_mean:+.3f} ± {match.plain_stderr:.3f}"),
-            ("Win rate", f"{match.win_rate:.1%}"),
-            ("Games", f"{match.n:,} of {match.game}, half in each seat, seed {match.seed}"),
-        ),
-    )
+    mean = f"{match.mean:+.3f} ± {match.stderr:.3f} {match.unit}"
+    plain = f"{match.plain_mean:+.3f} ± {match.plain_stderr:.3f}"
+    if (match.variance_ratio or 0) > 1.05:
+        plain += f", which would need {match.variance_ratio:.1f} times the games"
+    rows = [
+        ("Mean", mean + ", corrected for luck" * match.luck_corrected),
+        ("95% interval", f"{low:+.3f} to {high:+.3f} ({method})"),
+        ("Plain mean", plain),
+        ("Win rate", f"{match.win_rate:.1%}"),
+    ]
+    if (contests := match.contests) and (early := match.before_lock):
+        rows += [
+            ("Contests", f"{contests.won} won, {contests.lost} lost, {contests.drawn} drawn"),
+            ("Before a lock", f"{early.mean:+.3f} ± {early.stderr:.3f} in {early.n:,} hands"),
+        ]
+    rows.append(("Games", f"{match.n:,} of {match.game}, seed {match.seed}"))
+    show(_VERDICTS[match.verdict].format(*match.bots), "", facts(*rows))
     _show_remarks(match, match.first_faults)
 
 

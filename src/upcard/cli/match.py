@@ -1,19 +1,24 @@
 """`upcard match`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from upcard.cli import output
-from upcard.cli.options import GameName, Json, KeepLog, RunFolder, Seed, Workers
+from upcard.cli.options import Engine, Json, RunFolder, flag_group, game_and_bots, match_flags
+from upcard.core.errors import InputError
 
 
+@flag_group("shared", match_flags)
 def match(
-    game: GameName,
-    a: Annotated[
-        str, Argument(metavar="A", help="A bot's name or file, as nimoa:bold=true or my.py.")
+    words: Annotated[
+        list[str],
+        Argument(
+            metavar="GAME A B",
+            help="toepen, holdem, freezeout, auction or a file; then two bots, each a name, a "
+            "file or a folder, with any options, as nimoa:bold=true.",
+        ),
     ],
-    b: Annotated[str, Argument(metavar="B", help="Its opponent.")],
     n: Annotated[
         int | None,
         Option(
@@ -23,9 +28,8 @@ def match(
     until_decided: Annotated[
         bool, Option("--until-decided", help="Stop as soon as the better bot is known.")
     ] = False,
-    log: KeepLog = True,
-    seed: Seed = None,
-    workers: Workers = None,
+    engine: Engine = None,
+    shared: Any = None,
     out: RunFolder = None,
     as_json: Json = False,
 ) -> None:
@@ -34,17 +38,20 @@ def match(
     from upcard.cli.arena_views import show_match
     from upcard.core.runs import run_folder
 
+    game, bots = game_and_bots(words, engine)
+    if len(bots) != 2:
+        raise InputError(
+            "a match takes a game, or else --engine, and two bots. For more, use tournament."
+        )
     with output.progress_bar("Playing") as progress, run_folder(out, "match") as folder:
         result = jobs.match(
             game,
-            a,
-            b,
+            bots[0],
+            bots[1],
             n,
             until_decided=until_decided,
-            seed=seed,
-            workers=workers,
             out=folder,
-            log=log,
             progress=progress,
+            **shared,
         )
     output.report(result, show_match, as_json=as_json)

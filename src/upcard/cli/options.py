@@ -8,6 +8,8 @@ from typing import Annotated, Any
 
 import typer
 
+from upcard.core.errors import SettingError
+
 _Command = Callable[..., None]
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object, for scripts.")]
@@ -57,8 +59,39 @@ def flag_group(
     return decorate
 
 
-GameName = Annotated[
-    str,
-    typer.Argument(metavar="GAME", help="toepen, holdem, freezeout, auction, or a Python file."),
+Python = Annotated[
+    str | None,
+    typer.Option(metavar="PATH", help="For Pokerbots folders and engines.", show_default="python3"),
 ]
-KeepLog = Annotated[bool, typer.Option(help="Keep every game in the run's log.")]
+BuildSeconds = Annotated[float, typer.Option(metavar="S", help="For a Pokerbots folder's build.")]
+Engine = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="An official Pokerbots engine of any year, in place of GAME."),
+]
+
+
+def match_flags(
+    luck: Annotated[bool, typer.Option(help="Correct for the luck of the cards.")] = True,
+    clock: Annotated[
+        float | None,
+        typer.Option(
+            metavar="S", help="Each bot's seconds a contest.", show_default="30 for folders"
+        ),
+    ] = None,
+    python: Python = None,
+    build_seconds: BuildSeconds = 600,
+    log: Annotated[bool, typer.Option(help="Keep every game in the run's log.")] = True,
+    seed: Seed = None,
+    workers: Workers = None,
+) -> dict[str, Any]:
+    """Return the arguments that a match and a tournament share."""
+    return locals()
+
+
+def game_and_bots(words: list[str], engine: Path | None) -> tuple[str | Path, list[str]]:
+    """Return the first word and the rest, or an engine and them all."""
+    if engine is None:
+        return words[0], words[1:]
+    if not engine.expanduser().is_dir():
+        raise SettingError("engine", f"must be an engine's folder. There is none at {engine}.")
+    return engine, words

@@ -1,27 +1,24 @@
 """`upcard tournament`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from upcard.cli import output
-from upcard.cli.options import GameName, Json, KeepLog, RunFolder, Seed, Workers
+from upcard.cli.options import Engine, Json, RunFolder, flag_group, game_and_bots, match_flags
 
 
+@flag_group("shared", match_flags)
 def tournament(
-    game: GameName,
-    bots: Annotated[
-        list[str], Argument(metavar="BOT...", help="Names or files, with any options.")
-    ],
+    words: Annotated[list[str], Argument(metavar="GAME BOT...", help="As for a match.")],
     n: Annotated[
         int | None,
         Option("-n", "--n", metavar="N", help="Games for each pair.", show_default="by game"),
     ] = None,
     csv: Annotated[Path | None, Option(metavar="FILE", help="Also save the matrix as CSV.")] = None,
-    log: KeepLog = True,
-    seed: Seed = None,
-    workers: Workers = None,
+    engine: Engine = None,
+    shared: Any = None,
     out: RunFolder = None,
     as_json: Json = False,
 ) -> None:
@@ -35,7 +32,7 @@ def tournament(
         require_writable(user_path(csv))
     with output.progress_bar("Playing") as progress, run_folder(out, "tournament") as folder:
         result = jobs.tournament(
-            game, bots, n=n, seed=seed, workers=workers, out=folder, log=log, progress=progress
+            *game_and_bots(words, engine), n=n, out=folder, progress=progress, **shared
         )
     output.report(result, show_tournament, as_json=as_json)
     if csv is not None:

@@ -8,8 +8,6 @@ import re
 import shutil
 from pathlib import Path
 
-import platformdirs
-
 _PACKAGE = Path(__file__).parent.parent
 _BUILD_NAME = re.compile(r"build-[0-9a-f]{16}")
 _BUILDS_KEPT = 8
@@ -17,8 +15,11 @@ _BUILDS_KEPT = 8
 
 def cache_root() -> Path:
     """Return `UPCARD_CACHE_DIR` if it is set, else the platform's cache folder for upcard."""
-    chosen = os.environ.get("UPCARD_CACHE_DIR")
-    return Path(chosen).absolute() if chosen else platformdirs.user_cache_path("upcard", False)
+    if chosen := os.environ.get("UPCARD_CACHE_DIR"):
+        return Path(chosen).absolute()
+    import platformdirs  # A bundled bot does without it.
+
+    return platformdirs.user_cache_path("upcard", False)
 
 
 @functools.cache

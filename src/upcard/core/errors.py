@@ -37,6 +37,14 @@ class IllegalActionError(InputError):
     """An action breaks the rules. The message says why, and the state is as it was."""
 
 
+class BotFaultError(UpcardError):
+    """A bot has failed in a way that needs no traceback. The arena counts it, and plays on."""
+
+
+class CannotStartError(RunError):
+    """A bot's program could not be built or started, so there is no match."""
+
+
 class RunInterrupted(KeyboardInterrupt):
     """Ctrl-C stopped the run in `folder`, which can be resumed."""
 

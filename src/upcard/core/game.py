@@ -40,6 +40,10 @@ class State(ABC):
     def position(self) -> str:
         """Return the deal and the play so far as one line, which `Game.parse` reads back."""
 
+    def luck(self, seed: int) -> float:
+        """Return how much of seat 0's payoff was luck. Its mean must be 0 however bots play."""
+        return 0.0
+
 
 class Codec(ABC):
     """A game's views as arrays and its actions as numbers, which `upcard.envs` needs."""
@@ -72,6 +76,10 @@ class Game(ABC):
     """How many deals a bot plays before the arena replaces it with a fresh one."""
     default_n: int = 10_000
     """The games in a match, unless the user says."""
+    knows_luck: bool = False
+    """Its states have `luck`."""
+    fold_cost: float = 0.0
+    """What folding every game costs a game, if games can be played in clocked contests."""
 
     @abstractmethod
     def deal(self, rng: Random) -> State:
@@ -95,6 +103,10 @@ class Bot:
 
     remembers: bool = True
     """Set False if nothing carries over between games. Intervals can then rest on more samples."""
+    clock: float | None = None
+    """In a clocked match, its seconds left for this contest."""
+    is_program: bool = False
+    """It runs in a process of its own, keeps its own clock, and has `output`."""
 
     def start(self, game: Game) -> None:
         """Get ready for a block of games."""
@@ -112,6 +124,10 @@ class Bot:
 
     def close(self) -> None:
         """Let go of anything held, after the block's last game."""
+
+    def output(self) -> str:
+        """Return what its own process printed."""
+        return ""
 
 
 class UniformBot(Bot):

@@ -65,7 +65,7 @@ def _compile(function: _Function, *, forceinline: bool = False, nogil: bool = Tr
 
 @functools.cache
 def _folder() -> Path:
-    flags = [numba.__version__, np.__version__, *(getattr(config, flag) for flag in _CODE_FLAGS)]
+    flags = [numba.__version__, *(getattr(config, flag) for flag in _CODE_FLAGS)]
     return build_folder(repr(flags))
 
 

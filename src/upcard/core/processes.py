@@ -5,6 +5,7 @@ They are loky's, which never re-run the caller's script and can be sent a class 
 
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -14,11 +15,17 @@ from contextlib import contextmanager
 from upcard.core.errors import RunError
 from upcard.core.executors import Workers
 
+FILE_MODULE = "upcard_file_"
+"""How the name of a module from a user's file begins. A worker could not import it by name."""
+
 
 def can_be_sent(work: object) -> bool:
     """Return whether a worker could be given `work`. An open file or a lock in it prevents that."""
     import cloudpickle
 
+    for name, module in list(sys.modules.items()):
+        if name.startswith(FILE_MODULE):
+            cloudpickle.register_pickle_by_value(module)
     try:
         cloudpickle.dumps(work)
     except Exception:

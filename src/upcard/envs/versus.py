@@ -32,7 +32,7 @@ class VersusEnv(gymnasium.Env[NDArray[Any], np.int64]):
     ) -> None:
         self.game, self.render_mode = catalog.load_game(game), render_mode
         self._codec, self._referee = self.game.codec(**encoding), Referee(illegal)
-        self._make_opponent = catalog.bot_maker(self.game, opponent)
+        self._make_opponent = catalog.ready_maker(self.game, opponent)
         self._opponent: Bot | None = None
         self.action_names, highs = self._codec.action_names, self._codec.highs
         self.action_space = spaces.Discrete(len(self.action_names))

@@ -1,7 +1,23 @@
-"""Starting and resuming runs of every kind."""
+"""Starting and resuming runs of every kind, and the other work behind a command."""
 
-from upcard.jobs.contests import export, match, tournament
+from upcard.jobs.bot_folders import Bundle, bundle_bot, check_bot, new_bot
+from upcard.jobs.game_logs import import_logs
+from upcard.jobs.matches import export, match, tournament
 from upcard.jobs.resuming import resume
 from upcard.jobs.training import Training, train
+from upcard.poker.pokerbots.checks import BotCheck
 
-__all__ = ["Training", "export", "match", "resume", "tournament", "train"]
+__all__ = [
+    "BotCheck",
+    "Bundle",
+    "Training",
+    "bundle_bot",
+    "check_bot",
+    "export",
+    "import_logs",
+    "match",
+    "new_bot",
+    "resume",
+    "tournament",
+    "train",
+]

@@ -9,14 +9,14 @@ from upcard.core.executors import worker_count
 from upcard.core.files import PathLike
 from upcard.core.progress import OnProgress, ignore_progress
 from upcard.core.runs import Run, reopen_run
-from upcard.jobs import contests, training
+from upcard.jobs import matches, training
 
 Result = evolution_run.Evolution | Match | Tournament | training.Training
 
 _RESUMERS: dict[str, Callable[[Run, int, OnProgress], Result]] = {
     evolution_run.KIND: evolution_run.resume_evolution,
-    contests.MATCH: contests.resume_contest,
-    contests.TOURNAMENT: contests.resume_contest,
+    matches.MATCH: matches.resume_matches,
+    matches.TOURNAMENT: matches.resume_matches,
     training.KIND: training.resume_training,
 }
 

@@ -15,6 +15,7 @@ from upcard.core.streams import draw_cards, open_stream
 from upcard.poker.incremental import add_card, hand_of, strength_of
 
 FOLD, CHECK, CALL, RAISE, BID = range(5)
+FLOP, AUCTION, TURN, RIVER = _DEALS = range(4)
 NOBODY = NO_BID = -1
 
 # Each card has its slot whatever is played, so that a mirrored deal stays aligned.
@@ -28,6 +29,8 @@ STATE = np.dtype(
         ("bids", np.int64, 2),
         ("big_blind", np.int64),
         ("payoff", np.int64),
+        ("pots", np.int64, len(_DEALS)),  # At each deal of cards; 0 if it did not come.
+        ("could_bet", np.uint8, len(_DEALS)),
         ("cards", np.uint8, SLOTS),
         ("third_slot", np.int8, 2),  # Of each seat's third card; 0 for none.
         ("shown", np.int8),  # Board cards.
@@ -83,6 +86,17 @@ def _settle(hand: Record, lead: int) -> None:
 
 
 @inline
+def _can_bet(hand: Record) -> bool:
+    return bool(hand.stacks[0] > 0 and hand.stacks[1] > 0)
+
+
+@inline
+def _note_deal(hand: Record, deal: int) -> None:
+    hand.pots[deal] = hand.start[0] + hand.start[1] - hand.stacks[0] - hand.stacks[1]
+    hand.could_bet[deal] = _can_bet(hand)
+
+
+@inline
 def _close_auction(hand: Record) -> None:
     price, slot = min(hand.bids[0], hand.bids[1]), SPARE_SLOT
     for seat in range(2):
@@ -91,16 +105,19 @@ def _close_auction(hand: Record) -> None:
             hand.third_slot[seat] = slot
             slot += 1
     hand.is_bidding = False
+    _note_deal(hand, i64(AUCTION))
 
 
 @inline
-def _can_bet(hand: Record) -> bool:
-    return bool(hand.stacks[0] > 0 and hand.stacks[1] > 0)
+def _show_more(hand: Record) -> None:
+    _note_deal(hand, TURN + hand.shown - 3 if hand.shown else i64(FLOP))
+    hand.shown = max(3, hand.shown + 1)
 
 
 @inline
 def _show_down(hand: Record) -> None:
-    hand.shown = 5
+    while hand.shown < 5:
+        _show_more(hand)
     _settle(hand, _strength(hand, i64(0)) - _strength(hand, i64(1)))
 
 
@@ -116,7 +133,7 @@ def _end_street(hand: Record) -> None:
     if hand.shown == 5 or not _can_bet(hand):
         _show_down(hand)
     else:
-        hand.shown = max(3, hand.shown + 1)
+        _show_more(hand)
 
 
 @inline
@@ -146,6 +163,8 @@ def post_blinds(hand: Record, small_blind: int) -> None:
     """Begin a hand whose cards, starting stacks, big blind and `has_auction` are set."""
     hand.payoff, hand.shown, hand.seat = 0, 0, 0
     hand.is_bidding = hand.was_answered = False
+    for deal in range(RIVER + 1):
+        hand.pots[deal] = 0
     smaller_stack = min(hand.start[0], hand.start[1])
     for seat in range(2):
         hand.stacks[seat], hand.bids[seat] = hand.start[seat], NO_BID

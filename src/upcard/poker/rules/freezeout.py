@@ -1,8 +1,10 @@
 """Hand after hand of hold'em, until one player has all the chips."""
 
+from random import Random
+
 from upcard.core.errors import IllegalActionError, InputError
 from upcard.core.game import State
-from upcard.core.positions import write_position
+from upcard.core.positions import SEED_BITS, write_position
 from upcard.poker.rules.actions import Action
 from upcard.poker.rules.hand import HandState, deal_cards
 from upcard.poker.rules.view import View
@@ -72,6 +74,14 @@ class FreezeoutState(State):
         if self.seat is not None:
             raise InputError("the game is not over.")
         return (self.chips[0] > self.chips[1]) - (self.chips[0] < self.chips[1])
+
+    def luck(self, seed: int) -> float:
+        """Return the luck of the all-ins, taking a chip as a like share of the chance to win."""
+        rng, total = Random(seed), 0.0
+        for number, hand in enumerate(self.hands):
+            if hand.is_showdown and not (hand.view(0).stack and hand.view(1).stack):
+                total += (-1) ** number * hand.luck(rng.getrandbits(SEED_BITS), coefficient=0)
+        return 2 * total / sum(self.chips)
 
     def position(self) -> str:
         """Return every hand so far. Each names the small blind's cards first."""

@@ -21,11 +21,13 @@ class Holdem(Game):
     unit = "chips a hand"
     families: tuple[str, ...] = ("poker",)
     has_auction = False
+    knows_luck = True
 
     def __init__(self, stack: int = 400, small_blind: int = 1, big_blind: int = 2) -> None:
         self.max_payoff = self.stack = whole_number("stack", stack, 1, _MOST_CHIPS)
         small_blind = whole_number("small_blind", small_blind, 1, _MOST_CHIPS)
         self.blinds = small_blind, whole_number("big_blind", big_blind, small_blind, _MOST_CHIPS)
+        self.fold_cost = sum(self.blinds) / 2
 
     def deal(self, rng: Random) -> HandState:
         """Begin a hand."""
@@ -67,6 +69,7 @@ class Freezeout(Game):
     max_payoff = 1
     unit = "a game (+1 a win, -1 a loss)"
     families: tuple[str, ...] = ("poker",)
+    knows_luck = True
     block_deals = 2
     default_n = 400
 

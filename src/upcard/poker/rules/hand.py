@@ -9,7 +9,8 @@ from upcard.core.game import State
 from upcard.core.kernels import entry_point
 from upcard.poker.rules import betting
 from upcard.poker.rules.actions import KIND_NUMBERS, Action, read_action, words_for
-from upcard.poker.rules.betting import BOARD_SLOT, NOBODY, SLOTS, SPARE_SLOT, one_record
+from upcard.poker.rules.betting import BOARD_SLOT, NOBODY, RIVER, SLOTS, SPARE_SLOT, one_record
+from upcard.poker.rules.luck import COEFFICIENT, luck
 from upcard.poker.rules.view import Move, View
 
 _action_of = operator.itemgetter(1)
@@ -21,6 +22,7 @@ class _Direct:
 
     deal = functools.cached_property(lambda _: entry_point(betting.deal, 0, 0, bytearray()))
     step = functools.cached_property(lambda _: entry_point(betting.step, one_record(), 0, 0))
+    luck = functools.cached_property(lambda _: entry_point(luck, one_record(), 0, 0.0, 0))
     begin = functools.cached_property(
         lambda _: entry_point(betting.begin, one_record(), b"", (0, 0), (0, 0))
     )
@@ -179,6 +181,13 @@ class HandState(State):
         if self.seat is not None:
             raise InputError("the hand is not over.")
         return self._status[5]
+
+    def luck(self, seed: int, coefficient: float = COEFFICIENT, last_deal: int = RIVER) -> float:
+        """Return the chips of seat 0's payoff that came from the board and the auction's cards."""
+        if not self._status[4]:
+            return 0.0
+        chips: float = _direct.luck(self._record, seed, coefficient, last_deal)
+        return chips
 
     def position(self) -> str:
         """Return the cards and the actions, as in "AhKh/QsQd/2h7hTc3s9d r6 c x"."""

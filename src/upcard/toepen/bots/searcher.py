@@ -32,7 +32,7 @@ class Searcher(Bot):
     _kinds: NDArray[np.float64]
     _counts: NDArray[np.float64]
 
-    def __init__(self, playouts: int = 300) -> None:
+    def __init__(self, playouts: int = 128) -> None:
         """`playouts` is the most for one action; a clear choice takes far fewer."""
         self._values = np.empty((SLOT_ACTIONS, whole_number("playouts", playouts, 1, 10**6)))
         self._mind, self._belief = new_mind(shipped_policy("sparring").network)[0], Belief.empty()

@@ -1,24 +1,23 @@
 """Starting and resuming matches and tournaments."""
 
 import json
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from upcard import catalog
 from upcard.arena import Match, Tournament
-from upcard.arena.contest import Contest, Entrant, play
+from upcard.arena.schedule import Schedule, play
 from upcard.catalog import BotLike, GameLike
-from upcard.core.errors import InputError, whole_number
+from upcard.core.errors import InputError
 from upcard.core.executors import worker_count
 from upcard.core.files import PathLike, user_path
 from upcard.core.progress import OnProgress, ignore_progress
 from upcard.core.runs import LOG_FILE, Manifest, Run, read_manifest, start_run, stored_settings
 from upcard.core.streams import choose_seed
+from upcard.jobs.lineups import Lineup, MatchSettings
 
 MATCH, TOURNAMENT = "match", "tournament"
-MAX_GAMES, MAX_BOTS = 10**10, 64
-_CAP_FACTOR = 100
+MAX_BOTS = 64
 
 
 def match(
@@ -28,6 +27,10 @@ def match(
     n: int | None = None,
     *,
     until_decided: bool = False,
+    luck: bool = True,
+    clock: float | None = None,
+    python: str | None = None,
+    build_seconds: float = 600,
     seed: int | None = None,
     workers: int | None = None,
     out: PathLike | None = None,
@@ -36,11 +39,21 @@ def match(
 ) -> Match:
     """Play `n` games, half in each seat, and say whether `a` is better than `b`.
 
-    With `until_decided`, stop as soon as that is known; `n` is then the cap. With `out`, the work
-    is a run in that folder, which can be resumed and keeps a `log` of the games.
+    With `until_decided`, stop as soon as that is known; `n` is then the cap. `luck=False` leaves
+    out the correction for luck. A `clock` gives each bot that many seconds a contest. `python` and
+    `build_seconds` are for Pokerbots folders, and `game` may be an official engine's folder. With
+    `out`, the work is a run in that folder, which can be resumed and keeps a `log` of the games.
     """
-    contest = _set_up(game, (a, b), n, until_decided, log, seed)
-    result = _start(MATCH, contest, out, worker_count(workers), progress)
+    settings = MatchSettings(
+        n=n,
+        until_decided=until_decided,
+        luck=luck,
+        clock=clock,
+        python=python,
+        build_seconds=build_seconds,
+        log=log and out is not None,
+    )
+    result = _start(MATCH, Lineup.of(game, (a, b), settings), seed, workers, out, progress)
     assert isinstance(result, Match)
     return result
 
@@ -49,6 +62,10 @@ def tournament(
     game: GameLike,
     *bots: BotLike | Sequence[BotLike],
     n: int | None = None,
+    luck: bool = True,
+    clock: float | None = None,
+    python: str | None = None,
+    build_seconds: float = 600,
     seed: int | None = None,
     workers: int | None = None,
     out: PathLike | None = None,
@@ -61,31 +78,28 @@ def tournament(
         entered += each if isinstance(each, list | tuple) else [each]
     if not 2 <= len(entered) <= MAX_BOTS:
         raise InputError(f"a tournament takes 2 to {MAX_BOTS} bots, not {len(entered)}.")
-    contest = _set_up(game, entered, n, False, log, seed)
-    result = _start(TOURNAMENT, contest, out, worker_count(workers), progress)
+    settings = MatchSettings(
+        n=n,
+        luck=luck,
+        clock=clock,
+        python=python,
+        build_seconds=build_seconds,
+        log=log and out is not None,
+    )
+    result = _start(TOURNAMENT, Lineup.of(game, entered, settings), seed, workers, out, progress)
     assert isinstance(result, Tournament)
     return result
 
 
-def resume_contest(run: Run, workers: int, progress: OnProgress) -> Match | Tournament:
+def resume_matches(run: Run, workers: int, progress: OnProgress) -> Match | Tournament:
     """Take a reopened run to its end."""
+    kind = run.manifest.kind
     if run.manifest.status == "finished":  # Its games' and bots' files may have moved on.
-        return run.result(Match) if run.manifest.kind == MATCH else run.result(Tournament)
-    settings = run.manifest.settings
+        return run.result(Match) if kind == MATCH else run.result(Tournament)
     with stored_settings(run.folder):
-        make_game = catalog.restored_maker(settings["game"])
-        game = make_game()
-        entrants = [
-            Entrant(bot["name"], catalog.restored_maker(bot, game), bot["remembers"])
-            for bot in settings["bots"]
-        ]
-        deals = whole_number("n", settings["n"], 2, MAX_GAMES) // 2
-        flags = settings["until_decided"], settings["log"]
-    run.require_rules(game.version)
-    for entrant in entrants:
-        entrant.make()
-    contest = Contest(make_game.name, make_game, tuple(entrants), deals, *flags, run.manifest.seed)
-    return _complete(run.manifest.kind, contest, run, workers, progress)
+        lineup = Lineup.restored(run.manifest.settings)
+    run.require_rules(lineup.rules_version)
+    return _complete(kind, lineup.schedule(run.manifest.seed), run, workers, progress)
 
 
 def export(folder: PathLike) -> Iterator[str]:
@@ -95,7 +109,9 @@ def export(folder: PathLike) -> Iterator[str]:
     if manifest.kind not in (MATCH, TOURNAMENT) or not manifest.settings.get("log"):
         raise InputError(f"{folder} is not a match or tournament with a log of its games.")
     with stored_settings(folder):
-        game = catalog.restored_maker(manifest.settings["game"])()
+        if not (stored := manifest.settings.get("game")):
+            raise InputError("hands from an official engine cannot be exported as PHH.")
+        game = catalog.restored_maker(stored)()
         names = [bot["name"] for bot in manifest.settings["bots"]]
     with (folder / LOG_FILE).open("rb") as log:
         for number, line in enumerate(log, 1):
@@ -109,53 +125,29 @@ def export(folder: PathLike) -> Iterator[str]:
             yield from game.export(position, seated)
 
 
-def _set_up(
-    game: GameLike,
-    bots: Sequence[BotLike],
-    n: int | None,
-    until_decided: bool,
-    log: bool,
-    seed: int | None,
-) -> Contest:
-    make_game, rules = catalog.game_maker(game), catalog.load_game(game)
-    if n is None:
-        n = rules.default_n * (_CAP_FACTOR if until_decided else 1)
-    deals = -(-whole_number("n", n, 1, MAX_GAMES) // 2)
-    entrants, named = [], Counter[str]()
-    for maker in (catalog.bot_maker(rules, bot) for bot in bots):
-        named[maker.name] += 1
-        name = maker.name + (f" #{named[maker.name]}" if named[maker.name] > 1 else "")
-        entrants.append(Entrant(name, maker, bool(maker().remembers)))
-    seed = choose_seed(seed)
-    return Contest(make_game.name, make_game, tuple(entrants), deals, until_decided, log, seed)
-
-
 def _start(
-    kind: str, contest: Contest, out: PathLike | None, workers: int, progress: OnProgress
+    kind: str,
+    lineup: Lineup,
+    seed: int | None,
+    workers: int | None,
+    out: PathLike | None,
+    progress: OnProgress,
 ) -> Match | Tournament:
+    workers, schedule = worker_count(workers), lineup.schedule(choose_seed(seed))
     if out is None:
-        return _complete(kind, contest, None, workers, progress)
-    settings = {
-        "game": contest.make_game.stored(),
-        "bots": [
-            bot.make.stored() | {"name": bot.name, "remembers": bot.remembers}
-            for bot in contest.entrants
-        ],
-        "n": 2 * contest.deals,
-        "until_decided": contest.until_decided,
-        "log": contest.keeps_log,
-    }
-    version = contest.make_game().version
-    manifest = Manifest(kind=kind, settings=settings, seed=contest.seed, rules_version=version)
+        return _complete(kind, schedule, None, workers, progress)
+    manifest = Manifest(
+        kind=kind, settings=lineup.stored(), seed=schedule.seed, rules_version=lineup.rules_version
+    )
     with start_run(out, manifest) as run:
-        return _complete(kind, contest, run, workers, progress)
+        return _complete(kind, schedule, run, workers, progress)
 
 
 def _complete(
-    kind: str, contest: Contest, run: Run | None, workers: int, progress: OnProgress
+    kind: str, schedule: Schedule, run: Run | None, workers: int, progress: OnProgress
 ) -> Match | Tournament:
-    matches = play(contest, run, workers, progress)
-    names = [entrant.name for entrant in contest.entrants]
+    matches = play(schedule, run, workers, progress)
+    names = [entrant.name for entrant in schedule.entrants]
     result = matches[0] if kind == MATCH else Tournament.of(names, matches)
     if run:
         if isinstance(result, Tournament):

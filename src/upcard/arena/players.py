@@ -1,0 +1,95 @@
+"""A bot at the table: its faults, and its clock."""
+
+import time
+import traceback
+from collections.abc import Callable
+from random import Random
+from typing import Any
+
+from upcard.core.errors import BotFaultError, CannotStartError, IllegalActionError
+from upcard.core.game import Bot, Game, State
+from upcard.core.streams import Stream
+
+BOT_FAULTS = (Exception, SystemExit)
+_LONGEST_TRACEBACK = 4000
+
+
+class Player:
+    """A started bot. With a `clock`, it has that many seconds in all."""
+
+    def __init__(self, bot: Bot, game: Game, clock: float | None = None) -> None:
+        self.bot, self.rng = bot, Stream()
+        self.faults, self.first_fault = 0, ""
+        self.listens = getattr(bot.finish, "__func__", None) is not Bot.finish
+        self.act: Callable[[Any, Random], Any] = bot.act
+        self.finish: Callable[[Any, float], None] = bot.finish
+        if clock is not None:
+            bot.clock = self._clock = clock
+            if not bot.is_program:  # One of those is timed at its socket.
+                self.act, self.finish = self._timed_act, self._timed_finish
+        self.tell(None, bot.start, game)
+
+    def tell(self, state: State | None, method: Callable[..., None], *news: object) -> None:
+        """Call a method of the bot that returns nothing."""
+        try:
+            method(*news)
+        except CannotStartError:
+            raise
+        except BOT_FAULTS as error:
+            self.blame(error, state)
+
+    def close(self) -> None:
+        """Close the bot."""
+        self.tell(None, self.bot.close)
+
+    def blame(self, error: BaseException, state: State | None, answer: str = "") -> None:
+        """Count a fault: an error that it raised, or else what was wrong with its `answer`."""
+        self.faults += 1
+        if self.first_fault:
+            return
+        if answer or isinstance(error, BotFaultError):
+            story = f"It answered {answer}: {error}\n" if answer else f"{error}\n"
+        else:
+            own_frames = error.__traceback__.tb_next if error.__traceback__ else None
+            story = "".join(traceback.format_exception(type(error), error, own_frames))
+        where = f"Position: {state.position()}" if state else ""
+        self.first_fault = (story[-_LONGEST_TRACEBACK:] + where).rstrip()
+
+    def _timed_act(self, view: Any, rng: Random) -> Any:
+        action = self._on_the_clock(self.bot.act, view, rng)
+        if self._clock <= 0:
+            raise BotFaultError("It ran out of time.")
+        return action
+
+    def _timed_finish(self, view: Any, payoff: float) -> None:
+        self._on_the_clock(self.bot.finish, view, payoff)
+
+    def _on_the_clock(self, method: Callable[..., Any], *arguments: Any) -> Any:
+        if self._clock <= 0:
+            return None
+        started = time.perf_counter()
+        try:
+            return method(*arguments)
+        finally:
+            self.bot.clock = self._clock = self._clock - (time.perf_counter() - started)
+
+
+def play_out(state: State, seated: list[Player]) -> float:
+    """Play a game to its end, and tell the bots. Return seat 0's payoff."""
+    while (seat := state.seat) is not None:
+        player, view = seated[seat], state.view(seat)
+        try:
+            action = player.act(view, player.rng)
+        except BOT_FAULTS as error:
+            player.blame(error, state)
+            action = state.default_action()
+        try:
+            state.apply(action)
+        except IllegalActionError as error:
+            player.blame(error, state, answer=repr(action)[:200])
+            state.apply(state.default_action())
+    payoff = float(state.payoff())
+    for seat in (0, 1):
+        if (player := seated[seat]).listens:
+            player.tell(state, player.finish, state.view(seat), -payoff if seat else payoff)
+    return payoff

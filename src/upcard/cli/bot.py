@@ -1,0 +1,105 @@
+"""`upcard bot new`, `check` and `bundle`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from upcard.cli import output
+from upcard.cli.options import BuildSeconds, Json, Python
+
+if TYPE_CHECKING:
+    from upcard.jobs import BotCheck
+
+app = typer.Typer(no_args_is_help=True, help="Start, check and bundle a bot for Pokerbots.")
+_Bot = Annotated[str, Argument(metavar="BOT", help="A name, file or folder, with any options.")]
+
+
+@app.command()
+def new(
+    path: Annotated[
+        Path, Argument(metavar="PATH", help="A Pokerbots folder, or a file.py.")
+    ] = Path("my_bot"),
+    as_json: Json = False,
+) -> None:
+    """Write a working starter bot."""
+    from upcard import jobs
+
+    path = jobs.new_bot(path)
+    if as_json:
+        output.show_json({"path": str(path.absolute())})
+    else:
+        output.show(f"Wrote {path}. Try: {output.command('match', 'auction', path, 'nimoa')}")
+
+
+@app.command()
+def check(
+    bot: _Bot,
+    clock: Annotated[float, Option(metavar="S", help="Its seconds for 1,000 hands.")] = 30,
+    python: Python = None,
+    build_seconds: BuildSeconds = 600,
+    as_json: Json = False,
+) -> None:
+    """Play a bot through Auction Hold'em's awkward cases. A fault gives exit status 1."""
+    from upcard import jobs
+
+    with output.progress_bar("Checking"):
+        result = jobs.check_bot(bot, clock=clock, python=python, build_seconds=build_seconds)
+    output.report(result, _show_check, as_json=as_json)
+    if result.faults:
+        raise typer.Exit(1)
+
+
+@app.command()
+def bundle(
+    bot: _Bot,
+    out: Annotated[Path, Option(metavar="DIR", help="A new or empty folder.")],
+    vendor: Annotated[
+        bool, Option("--vendor", help="Pack Numba, which contest hosts lack.")
+    ] = False,
+    python: Annotated[
+        str | None, Option(metavar="PATH", help="One of the host's version, with NumPy.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Write a folder in which the official 2024 engine runs an upcard bot."""
+    from upcard import jobs
+
+    output.note("Compiling for any processor" + ", after fetching Numba" * vendor + ".")
+    result = jobs.bundle_bot(bot, out, vendor=vendor, python=python)
+    if as_json:
+        output.show_json(result.to_json())
+    else:
+        needs = "NumPy" if vendor else "NumPy and Numba; --vendor packs Numba"
+        output.show(
+            f"Wrote {result.path}, {result.zipped_bytes / 1e6:.1f} MB zipped. "
+            f"Its host needs {needs}."
+        )
+
+
+def _show_check(result: "BotCheck") -> None:
+    from upcard.core.display.tables import facts, table
+
+    rows = [
+        (case.name, str(case.hands or "not reached"), str(case.faults)) for case in result.cases
+    ]
+    pace = ", which is too slow" * (result.seconds > result.clock)
+    output.show(
+        f"{result.bot} had {result.faults or 'no'} fault{'s' * (result.faults != 1)}.",
+        "",
+        table(("Case", "Hands", "Faults"), rows, text_columns=1),
+        "",
+        facts(
+            ("1,000 hands", f"about {result.seconds:.1f} s of its {result.clock:g} s{pace}"),
+            ("Slowest hand", f"{1000 * result.slowest_hand_seconds:.1f} ms"),
+            ("Peak memory", f"{result.peak_memory_bytes / 1e6:.0f} MB"),
+        ),
+    )
+    for case in result.cases:
+        if case.first_fault:
+            output.show(
+                "",
+                f"The first fault in {case.name}:",
+                *(f"  {line}" for line in case.first_fault.splitlines()),
+            )

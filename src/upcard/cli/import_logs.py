@@ -1,0 +1,24 @@
+"""`upcard import`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from upcard.cli import output
+from upcard.cli.options import Json, RunFolder
+
+
+def import_logs(
+    logs: Annotated[list[Path], Argument(metavar="LOG...", help="gamelog.txt files of two bots.")],
+    out: RunFolder = None,
+    as_json: Json = False,
+) -> None:
+    """Read official Pokerbots logs into a match, and take out the luck."""
+    from upcard import jobs
+    from upcard.cli.arena_views import show_match
+    from upcard.core.runs import run_folder
+
+    with run_folder(out, "import") as folder:
+        result = jobs.import_logs(*logs, out=folder)
+    output.report(result, show_match, as_json=as_json)

@@ -1,0 +1,34 @@
+"""Plays the upcard bot that bundle.json names, in the Pokerbots 2024 engine."""
+
+import argparse
+import json
+import os
+import sys
+from pathlib import Path
+
+HERE = Path(__file__).absolute().parent
+sys.path[0] = str(HERE / "lib")
+os.chdir(HERE)
+# The kernels in the folder cache were compiled for any processor of this kind.
+os.environ.update(
+    UPCARD_CACHE_DIR=str(HERE / "cache"), NUMBA_CPU_NAME="generic", OPENBLAS_NUM_THREADS="1"
+)
+
+
+def main() -> None:
+    from upcard import load_bot
+    from upcard.poker.pokerbots import client
+
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--host", default="127.0.0.1")
+    parser.add_argument("port", type=int, nargs="?", help="without one, it only warms up")
+    arguments = parser.parse_args()
+    spec = json.loads((HERE / "bundle.json").read_bytes())["bot"]
+    # Loading kernels takes a moment, which must not come off the clock.
+    client.warm_up(load_bot("auction", spec), hands=6 if arguments.port else 100)
+    if arguments.port:
+        client.serve(load_bot("auction", spec), arguments.host, arguments.port)
+
+
+if __name__ == "__main__":
+    main()

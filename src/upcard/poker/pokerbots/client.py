@@ -1,0 +1,73 @@
+"""An upcard bot as a client of the Pokerbots 2024 engine."""
+
+import socket
+import traceback
+from collections.abc import Iterable, Iterator
+from random import Random
+
+from upcard.core.game import Bot
+from upcard.poker.pokerbots.dialect import Listener, clause_of
+from upcard.poker.rules.actions import bid, read_action
+from upcard.poker.rules.games import Auction
+from upcard.poker.rules.hand import HandState
+
+
+def replies(bot: Bot, messages: Iterable[str], rng: Random) -> Iterator[str]:
+    """Yield a started bot's reply to each message, until Q."""
+    seat, hand = 0, None
+    for message in messages:
+        for clause in message.split():
+            if clause == "Q":
+                return
+            if clause[0] == "T":
+                bot.clock = float(clause[1:])
+            elif clause[0] == "P":
+                seat = int(clause[1:])
+            elif clause[0] == "H":
+                hand = Listener(seat, clause[1:])
+            elif hand and clause[0] == "D":
+                try:
+                    bot.finish(hand.state().view(seat), float(clause[1:]))
+                except Exception:
+                    traceback.print_exc()
+                hand = None
+            elif hand:
+                hand.hear(clause)
+        if hand is None:
+            yield "K"
+        else:
+            state = hand.state()
+            yield hand.forced_reply() if state.seat is None else _decide(bot, state, seat, rng)
+
+
+def _decide(bot: Bot, state: HandState, seat: int, rng: Random) -> str:
+    view = state.view(seat)
+    try:
+        action = read_action(bot.act(view, rng))
+        state.apply(action)
+    except Exception:
+        traceback.print_exc()
+        action = view.check_or_fold()
+    return clause_of(action)
+
+
+def serve(bot: Bot, host: str, port: int) -> None:
+    """Connect to an engine, and play its contest with a started bot."""
+    with socket.create_connection((host, port)) as connection, connection.makefile() as messages:
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+        for reply in replies(bot, messages, Random()):
+            connection.sendall(f"{reply}\n".encode())
+    bot.close()
+
+
+def warm_up(bot: Bot, hands: int) -> None:
+    """Show a started bot some hands, street by street, so that the kernels it uses are loaded."""
+    game, rng = Auction(), Random(0)
+    for _ in range(hands):
+        state = game.deal(rng)
+        while (seat := state.seat) is not None:
+            view = state.view(seat)
+            bot.act(view, rng)
+            state.apply(bid(rng.randrange(3)) if view.is_bidding else view.check_or_call())
+        bot.finish(state.view(0), state.payoff())
+    bot.close()

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Callable
 from importlib import metadata
 
-from benchmarks import arena, blackjack, blackjack_study, luck_study, poker, startup
+from benchmarks import arena, blackjack, blackjack_study, luck_study, poker, startup, toepen
 from benchmarks.harness import PEERS, Bench, say
 from upcard.core.executors import worker_count
 
@@ -15,10 +15,12 @@ SPEED: dict[str, Callable[[Bench], None]] = {
     "blackjack": blackjack.run,
     "poker": poker.run,
     "arena": arena.run,
+    "toepen": toepen.run,
 }
 STUDIES: dict[str, Callable[[Bench], None]] = {
     "blackjack-study": blackjack_study.run,
     "luck-study": luck_study.run,
+    "searcher-study": toepen.study_searcher,
 }
 
 

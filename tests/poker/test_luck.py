@@ -24,6 +24,12 @@ def test_an_all_in_pays_its_equity_once_luck_is_taken_out():
     assert state.payoff() - mean_luck(state) == pytest.approx(800 * equity(*HOLES) - 400, abs=0.8)
 
 
+def test_so_does_one_before_the_auction():
+    state = Auction().parse("AhKh/QsQd/2h7hTc3s9d/4c5c r400 c")
+    share = poker.equity(*HOLES, cards=(3, 3), trials=2_000_000, seed=1).players[0].equity
+    assert state.payoff() - mean_luck(state) == pytest.approx(800 * share - 400, abs=1.2)
+
+
 def test_each_deal_counts_by_its_pot_and_the_bids_are_no_luck():
     state = Auction().parse("AhKh/QsQd/2h7hTc3s9d/4h5c r5 c b3 b9 r10 c r20 f")
     with_any_third = (

@@ -158,11 +158,9 @@ def _complete(
 
 
 def _command(settings: TrainingSettings, opponent: Maker | None, seed: int) -> str:
-    """Return a command that trains the same network."""
+    """Return a command that trains the same network, whatever the defaults become."""
     words = ["upcard", "train", "toepen", "--seed", str(seed)]
-    changed = settings.model_dump(exclude_defaults=True)
-    limits = {name: getattr(settings, name) for name in ("steps", "games", "seconds")}
-    for name, value in (changed | (limits if limits.keys() & changed.keys() else {})).items():
+    for name, value in settings.model_dump().items():
         flag = name.replace("_", "-")
         if isinstance(value, bool):
             words.append(f"--{'' if value else 'no-'}{flag}")

@@ -28,8 +28,8 @@ def _share(first: Hand, second: Hand, shared: Hand) -> int:
     return (lead > 0) + (lead >= 0)
 
 
-@inline
-def _exact(first: Hand, second: Hand, board: Hand, to_come: int) -> float:
+@instant
+def _equity(first: Hand, second: Hand, board: Hand, to_come: int) -> float:
     """Return seat 0's equity with up to two cards to come."""
     if to_come == 0:
         return _share(first, second, board) / 2
@@ -70,11 +70,6 @@ def _sampled(
     return shares / (2 * samples)
 
 
-@instant
-def _equity(first: Hand, second: Hand, board: Hand, to_come: int) -> float:
-    return _exact(first, second, board, to_come)
-
-
 @inline
 def _weight(hand: Record, deal: int, coefficient: float) -> float:
     weight: float = hand.pots[deal] * (coefficient if hand.could_bet[deal] else 1.0)
@@ -95,8 +90,14 @@ def luck(hands: NDArray[np.void], seed: int, coefficient: float, last_deal: int)
         return 0.0
     first, second = hand_of(hand.cards[:2]), hand_of(hand.cards[2:BOARD_SLOT])
     board, stream = hand_of(hand.cards[BOARD_SLOT : BOARD_SLOT + 3]), open_stream(seed, i64(FLOP))
-    due, nothing = (i64(0), i64(0), i64(5)), (u64(EMPTY_HAND[0]), u64(EMPTY_HAND[1]))
+    # After an all-in before the flop, the auction's cards are sure to come too.
+    is_settled = not hand.could_bet[FLOP]
+    third = i64(is_settled and hand.has_auction)
+    due, nothing = (third, third, i64(5)), (u64(EMPTY_HAND[0]), u64(EMPTY_HAND[1]))
     before = _sampled(first, second, nothing, due, _samples(hand, i64(FLOP)), stream)
+    if is_settled:
+        settled: float = hand.payoff - hand.pots[FLOP] * (before - 0.5)
+        return settled
     after = _equity(first, second, board, i64(2))
     total = _weight(hand, i64(FLOP), coefficient) * (after - before)
     for deal in range(AUCTION, last_deal + 1):

@@ -171,3 +171,10 @@ def test_a_missing_extra_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "gymnasium", None)
     with pytest.raises(ImportError, match=r"pip install .*envs"):
         runpy.run_path(envs.__file__)
+
+
+def test_a_misspelt_option_is_refused():
+    with pytest.raises(InputError, match="does not take all of bets"):
+        envs.AecEnv("toepen", bets=[1])
+    with pytest.raises(upcard.RunError, match="does not take all of bet"):
+        upcard.match("holdem", envs.as_bot(max, bet=[1]), "call", 2)

@@ -12,7 +12,11 @@ with Path("pids").open("a") as pids:
     print(os.getpid(), file=pids)
     if mode in ("spawn", "hang"):
         print(
-            subprocess.Popen([sys.executable, "-c", "import time; time.sleep(99)"]).pid, file=pids
+            subprocess.Popen(
+                [sys.executable, "-c", "import time; time.sleep(99)"],
+                start_new_session=mode == "spawn",
+            ).pid,
+            file=pids,
         )
 if mode == "die":
     sys.exit("no module named brains")

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 import upcard
-from upcard import InputError, RunError
+from upcard import InputError, RunError, envs
 from upcard.core.children import OUTPUT_CAP
 from upcard.poker.pokerbots import connection
 
@@ -41,7 +41,7 @@ def test_a_folder_plays_as_the_same_strategy_does_in_python(mock):
     ours = upcard.match("auction", "call", "random", 2400, seed=1, clock=30, workers=1)
     theirs = upcard.match("auction", "mock:mode=spawn", "random", 2400, seed=1, workers=2)
     assert (theirs.mean, theirs.faults, theirs.contests) == (ours.mean, (0, 0), ours.contests)
-    assert sum(vars(theirs.contests).values()) == 4 == len((mock / "pids").read_text().split()) / 2
+    assert sum(vars(theirs.contests).values()) == 2 == len((mock / "pids").read_text().split()) / 4
     assert (mock / "builds").read_text() == "x"
     assert not survivors(mock)
 
@@ -92,6 +92,7 @@ def test_a_chatty_bot_plays_on_and_its_output_is_capped(mock):
     ("build", "mode", "story"),
     [
         ("exit('line 3: oops')", "", "(?s)failed to build.*line 3: oops"),
+        ("print('make: *** [Makefile:91: all] Error 2')", "", "failed to build"),
         ("import time; time.sleep(99)", "", "--build-seconds"),
         (
             "print('no compiler')",
@@ -163,13 +164,34 @@ def test_a_bad_commands_file_is_named(text, message, mock, cli):
     assert message in cli.error("match auction mock call")
 
 
-def test_the_chosen_python_runs_the_bot(mock):
-    (mock / "commands.json").write_text(
-        '{"build": [], "run": ["python3", "-c", "import sys; exit(sys.executable)"]}', "utf-16"
+@pytest.mark.skipif(os.name == "nt", reason="It uses a shell.")
+@pytest.mark.parametrize("run", [["python3"], ["sh", "-c", "python3"]])
+def test_the_chosen_python_runs_the_bot(run, mock):
+    (mock / "commands.json").write_text(json.dumps({"build": [], "run": run}), "utf-16")
+    (mock / "snake").write_text("#!/bin/sh\necho chosen; exit 1")
+    (mock / "snake").chmod(0o755)
+    with pytest.raises(RunError, match="chosen"):
+        upcard.match("auction", "mock", "call", python="mock/snake")
+
+
+def test_a_slow_first_decision_is_off_the_clock(tmp_path):
+    (tmp_path / "my.py").write_text(
+        "import functools, time\n"
+        "compile_once = functools.cache(lambda: time.sleep(0.4))\n"
+        "def act(view, rng): return compile_once() or view.check_or_call()"
     )
-    with pytest.raises(RunError) as caught:
-        upcard.match("auction", "mock", "call", python=sys.executable)
-    assert sys.executable in str(caught.value)
+    assert upcard.match("auction", tmp_path / "my.py", "call", 4, clock=0.3).faults == (0, 0)
+
+
+def test_an_environment_restarts_a_folder_whose_hand_was_abandoned(mock):
+    env = envs.VersusEnv("auction", "mock", illegal="raise")
+    for steps in (1, 2, 3):
+        _, info = env.reset()
+        for _ in range(steps):
+            *_, is_over, _, info = env.step(info["action_mask"][1:].argmax() + 1)
+    env.close()
+    assert (is_over, len((mock / "pids").read_text().split())) == (False, 3)
+    assert not survivors(mock)
 
 
 def test_a_python_bot_is_clocked_too():
@@ -211,16 +233,19 @@ def test_a_bundle_plays_without_the_rest_of_upcard(cli, tmp_path):
     (tmp_path / "size.txt").write_text("7")
     (tmp_path / "my.py").write_text(
         "import plan, sys\n"
-        "def act(view, rng, file: str):\n"
+        "class My:\n"
+        "  def __init__(self, file: str): self.size = plan.size(file)\n"
+        "  def act(self, view, rng):\n"
+        "    assert self.clock > 1\n"
         "    unwanted = {'pydantic', 'filelock', 'platformdirs', 'psutil', 'rich', 'safetensors'}\n"
         "    assert 'bundled' not in __file__ or not unwanted & set(sys.modules)\n"
-        "    return view.raise_or_call(plan.size(file)) if view.to_call == 1 else call(view)\n"
+        "    return view.raise_or_call(self.size) if view.to_call == 1 else call(view)\n"
         "def call(view): return view.check_or_call()"
     )
     assert cli.json("bot bundle my.py:file=size.txt --out bundled")["zipped_bytes"] < 5e6
     compiled = sorted((tmp_path / "bundled" / "cache").rglob("*.nbc"))
     results = [
-        upcard.match("auction", bot, "random", 200, seed=1, python=sys.executable)
+        upcard.match("auction", bot, "random", 200, seed=1, clock=30, python=sys.executable)
         for bot in ("bundled", "my.py:file=size.txt")
     ]
     assert (results[0].mean, results[0].faults) == (results[1].mean, (0, 0))

@@ -1,6 +1,7 @@
 """Playing blocks of a `Game` between `Bot`s."""
 
 import contextlib
+import functools
 import random
 import sys
 import traceback
@@ -10,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from upcard.arena.players import Player, play_out
+from upcard.arena.players import Player, play_out, warm_up
 from upcard.arena.table import Pairing, Played, Terms
 from upcard.core.errors import RunError
 from upcard.core.game import Bot, Game
@@ -61,9 +62,10 @@ class GameTable(NamedTuple):
             players = []
             # The mirror also swaps who draws first from the global generators.
             for side in (mirror, 1 - mirror):
-                players.append(
-                    Player(self.bots[pairing[side]](2 * mirror + side), game, self.clock)
-                )
+                make = functools.partial(self.bots[pairing[side]], 2 * mirror + side)
+                if self.clock:
+                    warm_up(make(), game, self.clock)
+                players.append(Player(make(), game, self.clock))
                 leaving.callback(players[-1].close)
             half = _Half(players[:: -1 if mirror else 1], [], [], [])
             try:

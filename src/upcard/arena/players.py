@@ -12,6 +12,7 @@ from upcard.core.streams import Stream
 
 BOT_FAULTS = (Exception, SystemExit)
 _LONGEST_TRACEBACK = 4000
+_WARM_UP_GAMES = 10
 
 
 class Player:
@@ -93,3 +94,14 @@ def play_out(state: State, seated: list[Player]) -> float:
         if (player := seated[seat]).listens:
             player.tell(state, player.finish, state.view(seat), -payoff if seat else payoff)
     return payoff
+
+
+def warm_up(bot: Bot, game: Game, clock: float) -> None:
+    """Let a spare copy of a bot play itself, so that compiling does not come off a clock."""
+    if bot.is_program:
+        return
+    bot.clock = clock
+    player, deck = Player(bot, game), Stream(0)
+    for _ in range(_WARM_UP_GAMES):
+        play_out(game.deal(deck), [player, player])
+    player.close()

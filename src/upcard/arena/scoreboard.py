@@ -89,11 +89,13 @@ class Scoreboard(NamedTuple):
         leads = games.cumsum(axis=1)
         costs = np.ceil(terms.fold_cost * (terms.block_deals - 1 - np.arange(len(pairs))))
         is_locked = np.append((abs(leads) > costs).any(axis=0), True)
+        # What is left over after whole contests is not one.
+        totals = leads[:, -1] if len(pairs) * self.block_count >= self.pairs.size else np.zeros(0)
         return board._replace(
             unlocked=self.unlocked.joined(Moments.of(pairs[: is_locked.argmax() + 1])),
-            won=self.won + int((leads[:, -1] > 0).sum()),
-            lost=self.lost + int((leads[:, -1] < 0).sum()),
-            drawn=self.drawn + int((leads[:, -1] == 0).sum()),
+            won=self.won + int((totals > 0).sum()),
+            lost=self.lost + int((totals < 0).sum()),
+            drawn=self.drawn + int((totals == 0).sum()),
         )
 
     def flat(self) -> list[float]:

@@ -89,3 +89,9 @@ class _Adopted(Bot):
         for name in ("remembers", "start", "act", "probabilities", "finish", "close"):
             if hasattr(bot, name):
                 setattr(self, name, getattr(bot, name))
+        self._bot = bot
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__(name, value)
+        if name == "clock":
+            self._bot.clock = value

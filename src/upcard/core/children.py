@@ -33,6 +33,7 @@ class Child:
             start_new_session=True,
         )
         self._watchdog, self._head, self._tail, self._dropped = None, b"", b"", 0
+        self._met: set[psutil.Process] = set()
         if sys.platform != "win32":
             watch = [sys.executable, "-I", "-S", "-c", _WATCHDOG, str(self._process.pid)]
             self._watchdog = subprocess.Popen(
@@ -51,6 +52,10 @@ class Child:
             return self._process.wait(seconds)
         return None
 
+    def note_children(self) -> None:
+        """Remember its children for `stop`. Once it has gone, they cannot be traced to it."""
+        self._met.update(self._family())
+
     def memory(self) -> int:
         """Return the bytes that it and its children now hold."""
         total = 0
@@ -66,7 +71,7 @@ class Child:
 
     def stop(self) -> None:
         """End it and its children now. Stopping twice does no harm."""
-        family = self._family()
+        family = self._met.union(self._family())
         if self._watchdog:
             if sys.platform != "win32":
                 with contextlib.suppress(OSError):

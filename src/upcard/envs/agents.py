@@ -7,9 +7,9 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from upcard.core.errors import IllegalActionError, InputError
+from upcard.core.errors import CannotStartError, IllegalActionError, InputError
 from upcard.core.game import Bot, Game
-from upcard.envs.masks import is_allowed
+from upcard.envs.masks import codec_of, is_allowed
 
 Policy = Callable[[NDArray[Any], NDArray[Any]], Any]
 
@@ -29,7 +29,10 @@ class _Agent(Bot):
         self.__name__, self._policy, self._encoding = name, policy, encoding
 
     def start(self, game: Game) -> None:
-        self._codec = game.codec(**self._encoding)
+        try:
+            self._codec = codec_of(game, self._encoding)
+        except InputError as error:
+            raise CannotStartError(f"{self.__name__} cannot play: {error}") from None
 
     def act(self, view: Any, rng: Random) -> Any:
         observation, mask = self._codec.encode(view)

@@ -1,13 +1,27 @@
-"""What the environments do about an action that its mask forbids."""
+"""Finding a game's codec, and dealing with an action that its mask forbids."""
 
 import warnings
 from typing import Any, Literal
 
 from numpy.typing import NDArray
 
-from upcard.core.errors import IllegalActionError, SettingError, as_integer
+from upcard.core.errors import IllegalActionError, InputError, SettingError, as_integer
+from upcard.core.game import Codec, Game
 
 OnIllegal = Literal["warn", "raise"]
+
+
+def codec_of(game: Game, options: dict[str, Any]) -> Codec:
+    """Return a game's codec, or say which options it does not take."""
+    try:
+        return game.codec(**options)
+    except TypeError as error:
+        if "unexpected keyword" not in str(error):
+            raise
+        raise InputError(
+            f"{type(game).__name__} does not take all of {', '.join(options)}. "
+            "Toepen takes encoding, and poker bets and bids."
+        ) from None
 
 
 def is_allowed(action: Any, mask: NDArray[Any]) -> bool:

@@ -9,7 +9,7 @@ from pettingzoo import AECEnv
 from upcard import catalog
 from upcard.core.errors import IllegalActionError
 from upcard.core.streams import Stream, choose_seed
-from upcard.envs.masks import is_allowed
+from upcard.envs.masks import codec_of, is_allowed
 
 _AGENTS = ("player_0", "player_1")
 
@@ -24,7 +24,7 @@ class AecEnv(AECEnv):  # type: ignore[misc]
     ) -> None:
         super().__init__()
         self.game, self.render_mode = catalog.load_game(game), render_mode
-        self._codec, self._deck = self.game.codec(**encoding), Stream(choose_seed(None))
+        self._codec, self._deck = codec_of(self.game, encoding), Stream(choose_seed(None))
         self.possible_agents, self.action_names = list(_AGENTS), self._codec.action_names
         highs, actions = self._codec.highs, len(self.action_names)
         self.action_spaces = {agent: spaces.Discrete[np.int64](actions) for agent in _AGENTS}

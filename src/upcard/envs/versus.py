@@ -8,9 +8,10 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from upcard import catalog
+from upcard.arena.table import CONTEST_DEALS
 from upcard.core.game import Bot
 from upcard.core.streams import Stream
-from upcard.envs.masks import OnIllegal, Referee, is_allowed
+from upcard.envs.masks import OnIllegal, Referee, codec_of, is_allowed
 
 
 class VersusEnv(gymnasium.Env[NDArray[Any], np.int64]):
@@ -31,9 +32,10 @@ class VersusEnv(gymnasium.Env[NDArray[Any], np.int64]):
         **encoding: Any,
     ) -> None:
         self.game, self.render_mode = catalog.load_game(game), render_mode
-        self._codec, self._referee = self.game.codec(**encoding), Referee(illegal)
+        self._codec, self._referee = codec_of(self.game, encoding), Referee(illegal)
         self._make_opponent = catalog.ready_maker(self.game, opponent)
         self._opponent: Bot | None = None
+        self._is_paid, self._games = True, 0
         self.action_names, highs = self._codec.action_names, self._codec.highs
         self.action_space = spaces.Discrete(len(self.action_names))
         self.observation_space = spaces.Box(0, highs, dtype=highs.dtype.type)
@@ -41,12 +43,14 @@ class VersusEnv(gymnasium.Env[NDArray[Any], np.int64]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[NDArray[Any], dict[str, Any]]:
-        """Deal a game. A seed also replaces the opponent with a fresh one."""
+        """Deal a game. A seed, or a game left unfinished, also brings a fresh opponent."""
         super().reset(seed=seed)
-        if seed is not None or self._opponent is None:
+        is_spent = self._opponent and self._opponent.is_program and self._games == CONTEST_DEALS
+        if seed is not None or self._opponent is None or not self._is_paid or is_spent:
             self.close()
-            self._opponent = self._make_opponent()
+            self._opponent, self._games = self._make_opponent(), 0
             self._opponent.start(self.game)
+        self._games += 1
         deck, own, seat = self.np_random.integers(2**63, size=3).tolist()
         self._state, self._their_rng, self._seat = (
             self.game.deal(Stream(deck)),

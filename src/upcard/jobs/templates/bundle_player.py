@@ -1,6 +1,7 @@
 """Plays the upcard bot that bundle.json names, in the Pokerbots 2024 engine."""
 
 import argparse
+import contextlib
 import json
 import os
 import sys
@@ -16,18 +17,22 @@ os.environ.update(
 
 
 def main() -> None:
-    from upcard import load_bot
+    from upcard import catalog, poker
     from upcard.poker.pokerbots import client
 
     parser = argparse.ArgumentParser()
     parser.add_argument("--host", default="127.0.0.1")
     parser.add_argument("port", type=int, nargs="?", help="without one, it only warms up")
     arguments = parser.parse_args()
-    spec = json.loads((HERE / "bundle.json").read_bytes())["bot"]
-    # Loading kernels takes a moment, which must not come off the clock.
-    client.warm_up(load_bot("auction", spec), hands=6 if arguments.port else 100)
-    if arguments.port:
-        client.serve(load_bot("auction", spec), arguments.host, arguments.port)
+    make = catalog.bot_maker(
+        poker.Auction(), json.loads((HERE / "bundle.json").read_bytes())["bot"]
+    )
+    if not arguments.port:
+        client.warm_up(client.started(make()), hands=100)
+        return
+    with contextlib.suppress(Exception):  # Loading kernels must not come off the clock.
+        client.warm_up(client.started(make()), hands=6)
+    client.serve(client.started(make()), arguments.host, arguments.port)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from typing import Any
 
 import psutil
 
-from upcard.arena.players import Player, play_out
+from upcard.arena.players import Player, play_out, warm_up
 from upcard.core.cards import parse_cards
 from upcard.core.game import Bot
 from upcard.poker.bots.baselines import RandomPlay
@@ -115,6 +115,7 @@ class _Scripted(Bot):
 def play_cases(name: str, make: Callable[[], Bot], clock: float) -> BotCheck:
     """Play each case with a fresh bot, which holds aces so that it stays in."""
     game, rng, cases = Auction(), Random(0), []
+    warm_up(make(), game, clock)
     slowest = peak = sampled_at = spent = 0.0
     for title, (script, has_happened) in _CASES.items():
         opponent, happened = _Scripted(script), 0

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from random import Random
 
 from upcard.core.game import Bot
-from upcard.poker.pokerbots.dialect import Listener, clause_of
+from upcard.poker.pokerbots.dialect import CLOCK, Listener, clause_of
 from upcard.poker.rules.actions import bid, read_action
 from upcard.poker.rules.games import Auction
 from upcard.poker.rules.hand import HandState
@@ -49,6 +49,13 @@ def _decide(bot: Bot, state: HandState, seat: int, rng: Random) -> str:
         traceback.print_exc()
         action = view.check_or_fold()
     return clause_of(action)
+
+
+def started(bot: Bot) -> Bot:
+    """Start a bot for a contest, and return it."""
+    bot.clock = CLOCK
+    bot.start(Auction())
+    return bot
 
 
 def serve(bot: Bot, host: str, port: int) -> None:

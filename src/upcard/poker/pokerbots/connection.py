@@ -37,6 +37,7 @@ class Connection:
             raise CannotStartError(
                 f"{folder.path} {cause}.\n{built}Its output:\n{last_lines(self.child.output())}"
             )
+        self.child.note_children()
         self._socket = connected
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
 
@@ -82,6 +83,7 @@ class Connection:
     def close(self, farewell: str = "") -> None:
         """Stop the bot: at once, or after a `farewell` and some time to quit."""
         try:
+            self.child.note_children()
             with self._socket, contextlib.suppress(OSError):
                 if farewell:
                     self._socket.settimeout(1)

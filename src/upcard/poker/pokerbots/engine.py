@@ -66,7 +66,9 @@ class EngineTable(NamedTuple):
 
     def play(self, pairing: Pairing, deals: range) -> Played:
         """Run a contest, and then the same one with the bots in each other's places."""
-        (first, outputs), (second, _) = (self._contest(pairing, deals, order) for order in (1, -1))
+        (first, said), (second, said_again) = (
+            self._contest(pairing, deals, order) for order in (1, -1)
+        )
         faults = first.faults[0] + second.faults[1], first.faults[1] + second.faults[0]
         log = [
             log_line(
@@ -85,7 +87,10 @@ class EngineTable(NamedTuple):
             faults=(len(faults[0]), len(faults[1])),
             first_faults=("".join(faults[0][:1]), "".join(faults[1][:1])),
             log="".join(log),
-            outputs=outputs,
+            outputs=(
+                said_again[0] if second.faults[1] else said[0],
+                said_again[1] if second.faults[0] else said[1],
+            ),
             is_mirrored=_is_mirror(first, second),
         )
 

@@ -4,20 +4,23 @@ import hashlib
 import json
 import os
 import re
+import shlex
 import shutil
 import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from upcard.core.cache import cache_root
 from upcard.core.children import Child, last_lines
 from upcard.core.errors import CannotStartError, InputError, SettingError, quoted
-from upcard.core.files import read_text
+from upcard.core.files import read_text, write_whole
 
 COMMANDS_FILE = "commands.json"
 BUILD_SECONDS = 600.0
-_SOURCES = (".py", ".java", ".cpp", ".cc", ".h", ".hpp")
+_SOURCES = (".py", ".java", ".cpp", ".cc", ".c", ".h", ".hpp", ".rs", ".go", ".sh", "bundle.json")
 _NOT_SOURCES = ("build", "lib", "libs", "venv", "node_modules", "__pycache__")
+_BUILD_FAILURE = re.compile(r"^(g?make(\[\d+\])?: \*\*\* |CMake Error|ninja: build stopped)", re.M)
 _PYTHON = re.compile(r"python3?(\.exe)?")
 
 
@@ -51,7 +54,9 @@ class BotFolder(NamedTuple):
 
     def environment(self) -> dict[str, str]:
         """Return its environment, in which a script's `python3` is the chosen one too."""
-        path = [str(Path(self.python).parent)] * bool(self.python) + [os.environ.get("PATH", "")]
+        path = [os.environ.get("PATH", "")]
+        if self.python:
+            path[:0] = map(str, [*_folder_that_runs(self.python), Path(self.python).parent])
         return {**os.environ, "PATH": os.pathsep.join(path), **self.variables}
 
     def start(self, name: str, *more: str) -> Child:
@@ -74,9 +79,10 @@ class BotFolder(NamedTuple):
             status = child.wait(self.build_seconds)
         finally:
             child.stop()
-        if status != 0:
+        # The official C++ script exits with 0 regardless, and an older binary would then play.
+        if status != 0 or _BUILD_FAILURE.search(child.output()):
             late = f"was still building after {self.build_seconds:g} s. Raise --build-seconds"
-            failure = late if status is None else f"failed to build, with exit status {status}"
+            failure = late if status is None else "failed to build"
             raise CannotStartError(
                 f"{self.path} {failure}. Its output:\n{last_lines(child.output())}"
             )
@@ -92,6 +98,20 @@ def find_python(python: str | None) -> str:
             "python", f"must be a Python interpreter. There is none at {quoted(python)}."
         )
     return str(Path(found).absolute())
+
+
+def _folder_that_runs(python: str) -> list[Path]:
+    """Return a folder whose `python3` is this one, whatever its own name, if one can be made."""
+    folder = cache_root() / f"python-{hashlib.sha256(os.fsencode(python)).hexdigest()[:16]}"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for script in (folder / "python3", folder / "python"):
+            if not os.access(script, os.X_OK):
+                write_whole(script, f'#!/bin/sh\nexec {shlex.quote(python)} "$@"\n')
+                script.chmod(0o755)
+    except OSError:
+        return []
+    return [folder]
 
 
 def _files(folder: Path, skipped: tuple[str, ...]) -> Iterator[Path]:

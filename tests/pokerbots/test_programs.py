@@ -113,11 +113,11 @@ def test_a_bot_that_cannot_start_stops_the_match(build, mode, story, mock, monke
 @pytest.mark.skipif(os.name == "nt", reason="It sends POSIX signals.")
 @pytest.mark.parametrize(("stop", "workers"), [("SIGINT", 1), ("SIGINT", 2), ("SIGKILL", 2)])
 def test_no_child_outlives_us(stop, workers, mock):
-    line = f"-m upcard match auction mock:mode=hang call --workers {workers}".split()
+    # A process that a shell started in the background passes on its deafness to Ctrl-C.
+    main = "import signal; signal.signal(2, signal.default_int_handler); import upcard.cli.app as a"
+    line = f"match auction mock:mode=hang call --workers {workers}".split()
     with subprocess.Popen(
-        [sys.executable, *line],
-        stderr=subprocess.DEVNULL,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        [sys.executable, "-c", f"{main}; a.main()", *line], stderr=subprocess.DEVNULL
     ) as process:
         while process.poll() is None and not (mock / "pids").exists():
             time.sleep(0.05)

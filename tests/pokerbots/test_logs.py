@@ -90,3 +90,8 @@ def test_what_cannot_be_corrected_is_said(edit, corrected, note, read):
 def test_a_bad_log_is_refused(texts, message, read):
     with pytest.raises(InputError, match=message):
         read(*texts)
+
+
+def test_a_log_pasted_from_a_terminal_or_a_page_reads_the_same(read):
+    pasted = LOG.replace(" won", "\xa0won").replace("B bids", "\x1b[32mB\x1b[0m bids")
+    assert read(pasted) == read(LOG)

@@ -11,6 +11,7 @@ from upcard.poker.rules.actions import bid, read_action
 from upcard.poker.rules.hand import HandState
 
 _TITLE = re.compile(r".*Pokerbots - (.+) vs (.+)")
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _BOARD = re.compile(r"(?:Flop|Turn|River) \[(.*?)\]")
 _FAULTS = ("attempted ", "ran out of time", "disconnected", "response misformatted")
 _ACTION = re.compile(r"(fold|call|check|bet|raise|bid)s(?: to)?( \d+)?")
@@ -48,7 +49,7 @@ class GameLog(NamedTuple):
 
 def read_log(text: str, name: str) -> GameLog:
     """Return the finished hands of a log that messages call `name`."""
-    lines = [line.strip() for line in text.split("\n")]
+    lines = [" ".join(line.split()) for line in _COLOUR.sub("", text).split("\n")]
     title = _TITLE.fullmatch(next(filter(None, lines), ""))
     if not title:
         raise InputError(f'{name} is not a game log: it does not begin "... Pokerbots - A vs B".')

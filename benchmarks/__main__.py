@@ -6,7 +6,17 @@ import shutil
 from collections.abc import Callable
 from importlib import metadata
 
-from benchmarks import arena, blackjack, blackjack_study, luck_study, poker, startup, toepen
+from benchmarks import (
+    arena,
+    blackjack,
+    blackjack_study,
+    luck_study,
+    poker,
+    solver,
+    solver_study,
+    startup,
+    toepen,
+)
 from benchmarks.harness import PEERS, Bench, say
 from upcard.core.executors import worker_count
 
@@ -14,12 +24,14 @@ SPEED: dict[str, Callable[[Bench], None]] = {
     "startup": startup.run,
     "blackjack": blackjack.run,
     "poker": poker.run,
+    "solver": solver.run,
     "arena": arena.run,
     "toepen": toepen.run,
 }
 STUDIES: dict[str, Callable[[Bench], None]] = {
     "blackjack-study": blackjack_study.run,
     "luck-study": luck_study.run,
+    "solver-study": solver_study.run,
     "searcher-study": toepen.study_searcher,
 }
 

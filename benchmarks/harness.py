@@ -8,7 +8,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-PEERS = {"hoppe": "hhoppe/blackjack", "ompeval": "OMPEval", "mitpoker": "mitpoker-2024"}
+PEERS = {
+    "hoppe": "hhoppe/blackjack",
+    "ompeval": "OMPEval",
+    "mitpoker": "mitpoker-2024",
+    "postflop": "postflop-solver",
+}
 """Programs that are built elsewhere and passed by path."""
 
 

@@ -18,6 +18,7 @@ COMMANDS = (
     "equity 15% 30% random",
     "strength AdQc --board 3h4cJh",
     "match holdem nimoa call -n 1000",
+    "solve turn",
     "demo",
 )
 

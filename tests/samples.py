@@ -15,6 +15,7 @@ CHARTS = DATA / "charts"
 BLACKJACK = json.loads((DATA / "blackjack_oracle.json").read_text())
 POKER = json.loads((DATA / "poker_oracle.json").read_text())
 TOEPEN = json.loads((DATA / "toepen_oracle.json").read_text())
+SOLVER = json.loads((DATA / "solver_oracle.json").read_text())
 KUHN = str(ROOT / "examples" / "kuhn.py")
 
 VARIED_RULES = [

@@ -22,6 +22,8 @@ from upcard.cli import (
     match,
     output,
     resume,
+    solution,
+    solve,
     strength,
     tournament,
     train,
@@ -96,6 +98,8 @@ app.command()(export.export)
 app.command()(resume.resume)
 app.command()(equity.equity)
 app.command()(strength.strength)
+app.command()(solve.solve)
+app.command()(solution.solution)
 app.command("range")(hand_range.hand_range)
 app.command("import")(import_logs.import_logs)
 app.add_typer(bot.app, name="bot")

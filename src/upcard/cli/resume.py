@@ -20,6 +20,8 @@ def resume(
     from upcard.arena import Match, Tournament
     from upcard.cli.arena_views import show_match, show_tournament
     from upcard.cli.blackjack.views import show_evolution
+    from upcard.cli.solver_views import show_solution
+    from upcard.poker import Solution
 
     with output.progress_bar("Resuming") as progress:
         result = jobs.resume(run, workers=workers, progress=progress)
@@ -29,5 +31,7 @@ def resume(
         output.report(result, show_tournament, as_json=as_json)
     elif isinstance(result, jobs.Training):
         output.report(result, show_training, as_json=as_json)
+    elif isinstance(result, Solution):
+        output.report(result, show_solution, as_json=as_json)
     else:
         output.report(result, show_evolution, as_json=as_json)

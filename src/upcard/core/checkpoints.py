@@ -10,7 +10,7 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from upcard.core.errors import InputError
-from upcard.core.files import write_whole
+from upcard.core.files import drafted
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -31,7 +31,11 @@ def write_checkpoint(path: Path, checkpoint: Checkpoint, owner: str) -> None:
         "owner": _digest(owner.encode()),
         "sha256": _seal(checkpoint),
     }
-    write_whole(path, safetensors.numpy.save(arrays, metadata=notes))
+    with drafted(path) as draft:
+        try:
+            safetensors.numpy.save_file(arrays, draft, metadata=notes)
+        except safetensors.SafetensorError as error:
+            raise OSError(f"{path} cannot be written ({error})") from None
 
 
 def read_checkpoint(path: Path, owner: str) -> Checkpoint:
@@ -55,9 +59,9 @@ def read_checkpoint(path: Path, owner: str) -> Checkpoint:
 
 
 def _seal(checkpoint: Checkpoint) -> str:
-    parts = [str(checkpoint.log_bytes).encode()]
+    parts: list[Any] = [str(checkpoint.log_bytes).encode()]
     for name, array in sorted(checkpoint.arrays.items()):
-        parts += [f"{name}{array.dtype}{array.shape}".encode(), array.tobytes()]
+        parts += [f"{name}{array.dtype}{array.shape}".encode(), np.ascontiguousarray(array)]
     return _digest(*parts)
 
 

@@ -5,7 +5,6 @@ import contextlib
 import json
 import os
 import secrets
-import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -80,15 +79,22 @@ def _pieces(data: bytes | Text) -> Iterable[bytes]:
 
 def write_whole(path: Path, data: bytes | Text) -> None:
     """Write a file so that a crash leaves either all of the old one or all of the new."""
+    with drafted(path) as draft, draft.open("wb") as file:
+        file.writelines(_pieces(data))
+
+
+@contextlib.contextmanager
+def drafted(path: Path) -> Iterator[Path]:
+    """Yield an empty file, which takes the place of `path` once it is written and on the disk."""
     path = Path(os.path.realpath(path))
     draft = path.with_name(f".{secrets.token_hex(4)}.tmp")
+    draft.touch(exist_ok=False)
     try:
-        with draft.open("xb") as file:
-            file.writelines(_pieces(data))
-            file.flush()
+        mode = (path if path.exists() else draft).stat().st_mode
+        yield draft
+        with draft.open("ab") as file:
             os.fsync(file.fileno())
-        with contextlib.suppress(FileNotFoundError):
-            shutil.copymode(path, draft)
+        draft.chmod(mode)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

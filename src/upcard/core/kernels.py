@@ -17,7 +17,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import caching, config
+from numba.core import caching, codegen, compiler, config
+from numba.extending import register_jitable
 
 from upcard.core.cache import build_folder, create_build_folder
 
@@ -43,6 +44,16 @@ def inline(function: _Function) -> _Function:
     return _compile(function, forceinline=True)
 
 
+def internal(function: _Function) -> _Function:
+    """Like `inline`, for a helper that only kernels call.
+
+    It gets no entry for Python and no machine code of its own, which are most of the compile time.
+    """
+    options: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True, "forceinline": True}
+    register = register_jitable(error_model="numpy", pipeline_class=_HelperCompiler, **options)
+    return register(function)
+
+
 def instant(function: _Function) -> _Function:
     """Like `kernel`, for one that is over before releasing the GIL would pay."""
     return _compile(function, nogil=False)
@@ -61,6 +72,29 @@ def _compile(function: _Function, *, forceinline: bool = False, nogil: bool = Tr
     )(function)
     dispatcher._cache = _KernelCache(function)
     return cast("_Function", dispatcher)
+
+
+class _HelperLibrary(codegen.JITCodeLibrary):
+    """Code that is optimised and emitted only as part of the kernels that it is linked into."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+        self._get_module_for_linking()  # It keeps a copy.
+        for function in self._final_module.functions:
+            if not function.is_declaration:
+                function.linkage = "available_externally"
+        super()._finalize_final_module()
+
+
+class _HelperCompiler(compiler.Compiler):
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        state: Any = self.state
+        state.library = _HelperLibrary(state.targetctx.codegen(), "helper")
+        state.library.enable_object_caching()
 
 
 @functools.cache

@@ -93,6 +93,11 @@ class Run:
         if time.monotonic() - self._saved_at >= CHECKPOINT_SECONDS:
             self._save()
 
+    def save(self, arrays: Arrays) -> None:
+        """Like `commit`, but at once, for arrays that are too large to copy."""
+        self._unsaved = Checkpoint(arrays, self._log.stat().st_size)
+        self._save()
+
     def write(self, name: str, text: str) -> None:
         """Write one of the run's own files. In a finished run, only if it has gone missing."""
         path = self.folder / name

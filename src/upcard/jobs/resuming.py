@@ -10,13 +10,15 @@ from upcard.core.files import PathLike
 from upcard.core.progress import OnProgress, ignore_progress
 from upcard.core.runs import Run, reopen_run
 from upcard.jobs import matches, training
+from upcard.poker.spots import Solution, solving
 
-Result = evolution_run.Evolution | Match | Tournament | training.Training
+Result = evolution_run.Evolution | Match | Tournament | training.Training | Solution
 
 _RESUMERS: dict[str, Callable[[Run, int, OnProgress], Result]] = {
     evolution_run.KIND: evolution_run.resume_evolution,
     matches.MATCH: matches.resume_matches,
     matches.TOURNAMENT: matches.resume_matches,
+    solving.KIND: solving.resume_solve,
     training.KIND: training.resume_training,
 }
 

@@ -1,4 +1,7 @@
-"""Poker: the evaluator, ranges, equity and hand strength, and three heads-up games."""
+"""Poker: the evaluator, ranges, equity, hand strength, a solver, and three heads-up games."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 from upcard.core.cards import format_cards, parse_cards
 from upcard.poker import incremental
@@ -23,6 +26,19 @@ from upcard.poker.rules import (
 from upcard.poker.starting_hands import starting_hand_equities
 from upcard.poker.tables import CATEGORIES
 
+if TYPE_CHECKING:
+    from upcard.poker.spots import (
+        Estimate,
+        Leaves,
+        Situation,
+        Solution,
+        Spot,
+        estimate,
+        read_solution,
+        read_spot,
+        solve,
+    )
+
 __all__ = [
     "CALL",
     "CATEGORIES",
@@ -32,22 +48,42 @@ __all__ = [
     "Auction",
     "Description",
     "Equity",
+    "Estimate",
     "Freezeout",
     "HandStrength",
     "Holdem",
+    "Leaves",
     "Move",
     "PlayerEquity",
     "Range",
+    "Situation",
+    "Solution",
+    "Spot",
     "View",
     "bid",
     "category",
     "describe",
     "equity",
+    "estimate",
     "evaluate",
     "format_cards",
     "incremental",
     "parse_cards",
     "raise_to",
+    "read_solution",
+    "read_spot",
+    "solve",
     "starting_hand_equities",
     "strength",
 ]
+
+
+def __getattr__(name: str) -> object:
+    # The solver is loaded on first use: a bot at play has neither the time nor the libraries.
+    if name in __all__:
+        return getattr(import_module("upcard.poker.spots"), name)
+    raise AttributeError(f"module 'upcard.poker' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,12 +1,16 @@
-"""A square grid of labelled cells, shaded by how full each is."""
+"""Square grids of cells: shaded by how full each is, or divided among colours."""
 
 import math
 from collections.abc import Sequence
 
+import numpy as np
+from numpy.typing import NDArray
 from rich.color import Color, blend_rgb
 from rich.text import Text
 
 from upcard.core.display import palette
+
+_BAR_WIDTH = 5
 
 
 def shaded_grid(labels: Sequence[str], shares: Sequence[float]) -> Text:
@@ -21,4 +25,24 @@ def shaded_grid(labels: Sequence[str], shares: Sequence[float]) -> Text:
             grid.append(f" {label + '*' * (share < 1):<{width}}", style)
         else:
             grid.append(f" {'.':<{width}}", "dim")
+    return grid
+
+
+def mixed_grid(labels: Sequence[str], shares: NDArray[np.float64], colours: Sequence[str]) -> Text:
+    """Return a bar for each cell's `shares`, under the percentage that is not of the first colour.
+
+    `shares` are [row, column, colour], and NaN for an empty cell.
+    """
+    grid = Text("".join(f"{label:>{_BAR_WIDTH + 1}}" for label in labels), no_wrap=True)
+    middles = (np.arange(_BAR_WIDTH) + 0.5) / _BAR_WIDTH
+    for label, row in zip(labels, shares, strict=True):
+        grid.append(f"\n{label}")
+        for cell in row:
+            grid.append(" ")
+            if np.isnan(cell[0]):
+                grid.append(f"{'. ':>{_BAR_WIDTH}}", "dim")
+                continue
+            text = f"{100 * (1 - cell[0]):z{_BAR_WIDTH - 1}.0f} "
+            for char, colour in zip(text, np.searchsorted(cell.cumsum(), middles), strict=True):
+                grid.append(char, f"{palette.INK} on {colours[colour]}")
     return grid

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from upcard.core.float_lanes import WIDTH, add_scaled, load, positive_lanes, store
+from upcard.core.float_lanes import WIDE, load_wide, positive_lanes, store
 from upcard.core.intrinsics import bit_count, trailing_zeros
 from upcard.core.kernels import i64, inline, kernel, u64
 from upcard.learn.dqn.network import Floats, Network
@@ -46,7 +46,7 @@ _SLIP = 0.01
 Chances = tuple[float, float, float]
 
 
-_INPUTS, _FIRST, _SECOND, _OUTPUTS = 3 * WIDTH, 2 * WIDTH, WIDTH, WIDTH
+_INPUTS, _FIRST, _SECOND, _OUTPUTS = 3 * WIDE, 2 * WIDE, WIDE, WIDE
 """The layers' widths, padded to whole vectors."""
 _MIND = np.dtype(
     [
@@ -81,12 +81,12 @@ def new_mind(network: Network) -> NDArray[np.void]:
 @inline
 def _layer(inputs: Floats, count: int, weights: Floats, width: int, column: int) -> Any:
     """Apply ReLU, and return one vector of a layer. Most inputs are 0, and are skipped."""
-    total = load(weights, count * width + column)
-    for start in range(0, count, WIDTH):
-        live = positive_lanes(load(inputs, start))
+    total = load_wide(weights, count * width + column)
+    for start in range(0, count, WIDE):
+        live = positive_lanes(load_wide(inputs, start))
         while live:
             place = start + i64(trailing_zeros(live))
-            total = add_scaled(total, load(weights, place * width + column), inputs[u64(place)])
+            total += load_wide(weights, place * width + column) * inputs[u64(place)]
             live &= live - u64(1)
     return total
 
@@ -99,7 +99,7 @@ def think(mind: Mind, game: Record) -> None:
     for slot in range(SLOT_ACTIONS):
         mind.plays[slot] = NO_CARD
     write_summary(game, mind.inputs, mind.plays)
-    for column in range(0, _FIRST, WIDTH):
+    for column in range(0, _FIRST, WIDE):
         store(
             mind.hidden, column, _layer(mind.inputs, i64(_INPUTS), mind.first, i64(_FIRST), column)
         )

@@ -1,0 +1,126 @@
+"""Solves and their situations, for people."""
+
+import itertools
+from collections.abc import Iterable
+
+import numpy as np
+from rich.table import Table
+from rich.text import Text
+
+from upcard.cli import output
+from upcard.core.cards import RANKS, format_cards, parse_cards
+from upcard.core.display import palette
+from upcard.core.display.grids import mixed_grid
+from upcard.core.display.tables import facts, table
+from upcard.core.memory import bytes_text
+from upcard.poker import Estimate, Range, Situation, Solution
+from upcard.poker.solver.betting import chips_text
+from upcard.poker.spots import Row
+
+_PASSIVE = {"f": ("fold", palette.SKY), "x": ("check", palette.GREEN), "c": ("call", palette.GREEN)}
+_VERBS = {"b": "bet", "r": "raise to", "a": "all-in to"}
+_BET_COLOURS = (palette.YELLOW, palette.ORANGE, palette.VERMILION, palette.PURPLE)
+
+
+def show_estimate(size: Estimate) -> None:
+    """Print the size of a solve."""
+    verdict = "fits" if size.fits else "does not fit"
+    output.show(
+        facts(
+            ("Memory", f"{bytes_text(size.memory_bytes)}, which {verdict}"),
+            ("Free", bytes_text(size.free_bytes)),
+            ("Combos", f"{size.combos[0]:,} and {size.combos[1]:,}"),
+            ("Tree", f"{size.decisions:,} decisions, {size.boards:,} boards"),
+        )
+    )
+
+
+def show_solution(solution: Solution) -> None:
+    """Print both values and the first decision."""
+    root, spot = solution.at(), solution.spot
+    exploitable = f"{solution.exploitability:.3g}% of the pot"
+    if solution.target and solution.exploitability > solution.target:
+        exploitable += f", short of the target of {solution.target:g}%"
+    work = f"{solution.iterations:,} iterations, {solution.seconds:.2f} s"
+    rows = [
+        ("Spot", _money(root)),
+        ("Value", f"oop {solution.ev[0]:,.2f}, ip {solution.ev[1]:,.2f}"),
+        ("Exploitable", exploitable),
+        ("Work", f"{work}, {bytes_text(solution.memory_bytes)}"),
+    ]
+    if len(spot.board_cards) + spot.streets <= 5:
+        rows.append(("Depth limit", f"streets {spot.streets}, leaf {spot.leaf}"))
+    if spot.lock:
+        rows.append(("Locks", f"{len(spot.lock)}, which best responses keep to"))
+    output.show(facts(*rows))
+    _show_strategy(root)
+    if solution.folder:
+        walk = output.command("solution", solution.folder, *root.actions[:1])
+        output.show("", f"Walk any line: {walk}")
+
+
+def show_situation(at: Situation, player: str | None, chosen: Range | None) -> None:
+    """Print the decision, both ranges in all, and one range by kind or by hand."""
+    line = f"{at.line}, played {at.probability:.2%} of the time" if at.line else "the start"
+    output.show(facts(("Line", line), ("Spot", _money(at))))
+    if not at.probability:
+        output.show("", "The strategies never take this line, so some values are undefined.")
+    _show_strategy(at)
+    output.show("", _rows("Range", {"oop": at.oop.total, "ip": at.ip.total}.items(), ()))
+
+    player = player or at.player or "oop"
+    side, actions = getattr(at, player), at.actions if player == at.player else ()
+    if chosen is None:
+        rows = [(kind, row) for kind, row in side.kinds.items() if row.weight >= 0.005]
+    else:
+        rows = [(hand, row) for hand, row in side.hands.items() if _is_among(hand, chosen)]
+    output.show("", _rows(player, rows, actions) if rows else f"{player} has no such hands here.")
+
+
+def _is_among(hand: str, chosen: Range) -> bool:
+    parts = itertools.combinations(parse_cards(hand), chosen.hand_size)
+    return any(format_cards(part) in chosen for part in parts)
+
+
+def _money(at: Situation) -> str:
+    stacks = " and ".join(dict.fromkeys(map(chips_text, at.stacks)))
+    return f"{at.board}, pot {chips_text(at.pot)}, {stacks} behind"
+
+
+def _show_strategy(at: Situation) -> None:
+    if not at.frequencies:
+        return
+    bets = [action for action in at.actions if action not in _PASSIVE]
+    shades = np.linspace(0, len(_BET_COLOURS) - 1, len(bets)).round().astype(int).tolist()
+    looks = _PASSIVE | {
+        bet: (f"{_VERBS[bet[0]]} {bet[1:]}", _BET_COLOURS[shade if len(bets) > 1 else 1])
+        for bet, shade in zip(bets, shades, strict=True)
+    }
+    legend = Text(f"{at.player}:")
+    for action, frequency in at.frequencies.items():
+        legend.append("  ").append(f" {action} ", f"{palette.INK} on {looks[action][1]}")
+        legend.append(f" {looks[action][0]} {frequency:.1%}")
+    grid = mixed_grid(RANKS[::-1], at.grid(), [looks[action][1] for action in at.actions])
+    key = f"A number is the % that does not {looks[at.actions[0]][0]}. Suited hands are top right."
+    output.show("", legend, "", grid, key)
+
+
+def _rows(title: str, rows: Iterable[tuple[str, Row]], actions: tuple[str, ...]) -> Table:
+    def cell(number: float | None, form: str) -> str:
+        return "-" if number is None else format(number, form)
+
+    return table(
+        (title, "Combos", "Value", "Equity", "Realised", *actions),
+        [
+            (
+                name,
+                f"{row.weight:,.2f}",
+                cell(row.ev, "z,.2f"),
+                cell(row.equity, ".1%"),
+                cell(row.realisation, "z.0%"),
+                *(cell(row.frequencies.get(action), ".0%") for action in actions),
+            )
+            for name, row in rows
+        ],
+        text_columns=1,
+    )

@@ -1,0 +1,61 @@
+"""What a user's leaf evaluator, such as a value network, is asked at the depth limit."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from upcard.core.errors import InputError
+from upcard.poker.solver.engine import LeafValues, Numbers
+from upcard.poker.solver.removal import Removal
+from upcard.poker.solver.runouts import Runouts
+from upcard.poker.solver.tree import Node
+
+
+class Leaves(NamedTuple):
+    """Some ends of the last street that is solved, all on one board."""
+
+    board: tuple[int, ...]
+    player: int
+    """Whose values are wanted: 0 acts first."""
+    pots: Numbers
+    stacks: Numbers
+    """What the shorter stack has left at each leaf."""
+    hands: tuple[NDArray[np.uint8], NDArray[np.uint8]]
+    """Each player's, [hand, card]. They are the same at every call."""
+    reach: tuple[Numbers, Numbers]
+    """Each player's range at each leaf, [leaf, hand]. It is not normalised, and may be all 0."""
+
+
+LeafEvaluator = Callable[[Leaves], ArrayLike]
+"""Returns [leaf, hand]: the chips that each hand takes from the pot, less what it still puts in."""
+
+
+def counterfactual(evaluator: LeafEvaluator, runouts: Runouts, all_chips: float) -> LeafValues:
+    """Return an evaluator as the solver calls it. `all_chips` are the pot and both stacks."""
+    hands = (runouts.holdings[0].cards, runouts.holdings[1].cards)
+    removals = [Removal(hands[player], hands[1 - player]) for player in (0, 1)]
+
+    def values(
+        board: int, nodes: Sequence[Node], player: int, reach: tuple[Numbers, Numbers]
+    ) -> Numbers:
+        stakes, cards = (
+            np.array([node.stake for node in nodes]),
+            runouts.board + runouts.dealt[board],
+        )
+        faced = np.array([removals[player].faced(row) for row in reach[1 - player]])
+        faced[:, np.isin(hands[player], cards).any(axis=1)] = 0
+        asked = Leaves(cards, player, 2 * stakes, all_chips / 2 - stakes, hands, reach)
+        chips = np.asarray(evaluator(asked), np.float64)
+        if chips.shape != faced.shape:
+            raise InputError(
+                f"the leaf evaluator must return the shape {faced.shape}, not {chips.shape}."
+            )
+        gains = np.where(faced > 0, chips - stakes[:, None], 0.0)
+        if not np.isfinite(gains).all():
+            raise InputError("the leaf evaluator returned NaN or infinity for a live hand.")
+        weighted: Numbers = gains * faced
+        return weighted
+
+    return values

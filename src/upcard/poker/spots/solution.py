@@ -1,0 +1,82 @@
+"""The result of a solve."""
+
+import functools
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from upcard.core.errors import InputError
+from upcard.core.memory import bytes_text, free_bytes
+from upcard.poker.solver.engine import Solver
+from upcard.poker.solver.packing import Packed
+from upcard.poker.solver.plan import Plan
+from upcard.poker.spots.game import SpotGame
+from upcard.poker.spots.lines import follow
+from upcard.poker.spots.situation import Situation
+
+
+class Check(NamedTuple):
+    """One measurement on the way."""
+
+    iterations: int
+    exploitability: float
+    seconds: float
+
+
+class Solution:
+    """Both players' strategies in a spot. `at` reads them."""
+
+    def __init__(
+        self,
+        game: SpotGame,
+        strategy: Packed,
+        checks: tuple[Check, ...],
+        *,
+        first_ev: float,
+        target: float | None,
+        memory_bytes: int,
+        folder: Path | None,
+    ) -> None:
+        if len(strategy) != game.packing.size:
+            raise InputError(f"{folder} is damaged: its strategy is not that of its spot.")
+        self._game, self._strategy = game, strategy
+        self.spot, self.checks, self.target, self.folder = game.spot, checks, target, folder
+        self.memory_bytes = memory_bytes
+        self.ev = (first_ev, game.spot.pot - first_ev)
+        """The chips that each player takes from the pot, less those that it still puts in."""
+        self.iterations, self.exploitability, self.seconds = checks[-1]
+        """Exploitability is the mean of what best responses would gain, in % of the pot."""
+
+    def at(self, line: str = "") -> Situation:
+        """Return the end of a line of actions and cards, such as "x b50 c Qh"."""
+        game = self._game
+        followed = follow(game.root, line, self.spot.board_cards, game.streets)
+        return Situation(game, self._strategy, followed, lambda: self._reader)
+
+    def to_json(self) -> dict[str, Any]:
+        """Return what `upcard solve --json` prints."""
+        return {
+            "ev": list(self.ev),
+            "exploitability": self.exploitability,
+            "iterations": self.iterations,
+            "memory_bytes": self.memory_bytes,
+            "seconds": self.seconds,
+            "target": self.target,
+            "combos": [len(weights) for weights in self._game.weights],
+            "frequencies": self.at().frequencies,
+            "run": self.folder and str(self.folder.absolute()),
+            "spot": self.spot.to_json(),
+        }
+
+    def __repr__(self) -> str:
+        return (
+            f"<Solution of {self.spot.board}: ev {self.ev[0]:.2f} and {self.ev[1]:.2f}, "
+            f"exploitable by {self.exploitability:.3g}% of the pot>"
+        )
+
+    @functools.cached_property
+    def _reader(self) -> Solver:
+        game = self._game
+        if (needed := game.sizes.memory_bytes(tables=1, threads=1)) > free_bytes():
+            raise InputError(f"this solution's values need {bytes_text(needed)} of free memory.")
+        sums = game.packing.unpack(Plan(game.tree, game.deal.boards), self._strategy)
+        return game.solver(saved={"sums": sums})

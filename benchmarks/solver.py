@@ -4,14 +4,19 @@ import functools
 import json
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
+import numba
 import numpy as np
 
 from benchmarks.harness import Bench, Rival, heading, row, timed
 from upcard import poker
+from upcard.core.float_lanes import LANES, aligned_zeros
 from upcard.poker.solver.betting import Betting, Choices, Size, betting_tree
+from upcard.poker.solver.deals import Deal, Records
 from upcard.poker.solver.engine import Solver
 from upcard.poker.solver.runouts import Runouts
+from upcard.poker.solver.terminals import SUMS_SIZE, Sweep, terminal_values
 from upcard.poker.solver.tree import End, Node, Tree
 
 TARGET = 0.5
@@ -65,15 +70,32 @@ def _race_showdowns(bench: Bench) -> None:
     )
     ends = [Node(end=End.SHOWDOWN, stake=stake) for stake in range(1, 9)]
     solver = Solver(Tree(Node(0, ends)), runouts.deal(), runouts.weights)
-    work = functools.partial(solver.iterate, _SHOWDOWNS // (2 * len(ends)))
-    peer = bench.peer("mitpoker", "showdown", _RIVER, _SHOWDOWNS)
-    bench.race("Showdown nodes, three cards each", _SHOWDOWNS, work, peer)
+    deal, peer = solver.deal, bench.peer("mitpoker", "showdown", _RIVER, _SHOWDOWNS)
+    lanes = (deal.nowhere + LANES) * LANES
+    sweep = Sweep(aligned_zeros(lanes), aligned_zeros(lanes), aligned_zeros(SUMS_SIZE))
+    sweep.reach[: deal.nowhere * LANES] = np.random.default_rng(2).random(deal.nowhere * LANES)
+    sweeps: Any = numba.njit(_sweep)
+    work = functools.partial(sweeps, deal, solver.tree.batches, sweep, _SHOWDOWNS // LANES)
+    bench.race("Showdown nodes' values, three cards each", _SHOWDOWNS, work, peer)
+    whole = functools.partial(solver.iterate, _SHOWDOWNS // (2 * LANES))
+    bench.race("The same with all the rest of an iteration", _SHOWDOWNS, whole, peer)
+
+
+def _sweep(deal: Deal, batches: Records, sweep: Sweep, times: int) -> None:
+    for _ in range(times):
+        terminal_values(deal, deal.boards[0], 0, batches[0], sweep)
 
 
 def _time_small_solves(bench: Bench) -> None:
     choices = Choices((Size("pot", 0.75),), (Size("allin"),))
     betting = Betting(40, 380, [(choices, choices)])
-    heading("A river of 6 decisions, any hands", "Once a board", "Tree and tables", "An iteration")
+    heading(
+        "A river of 6 decisions, any hands",
+        "Once a board",
+        "Tree and tables",
+        "New ranges",
+        "An iteration",
+    )
     for sizes in ((2, 2), (2, 3), (3, 3)):
         ranges = [np.ones(1326 if size == 2 else 22_100) for size in sizes]
         steps = _small_solve(
@@ -90,4 +112,5 @@ def _small_solve(betting: Betting, hands: Callable[[], Runouts]) -> list[Callabl
     def solver() -> Solver:
         return Solver(Tree(betting_tree(betting)), deal, runouts.weights)
 
-    return [lambda: hands().deal(), solver, solver().iterate]
+    made = solver()
+    return [lambda: hands().deal(), solver, lambda: made.restart(runouts.weights), made.iterate]

@@ -7,7 +7,7 @@ from benchmarks.harness import Bench, heading, row
 from upcard import poker
 from upcard.learn.regrets import VARIANTS
 
-_LEAVES = {
+_LEAVES: dict[str, dict[str, object]] = {
     "allin": {"leaf": "allin"},
     "showdown": {"leaf": "showdown"},
     "showdown, boost": {"leaf": "showdown", "boost": True},

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from upcard.core.executors import even_chunks, thread_workers
+from upcard.core.executors import even_chunks, shrinking_chunks, thread_workers
 
 
 def test_answers_come_in_order_though_the_first_chunk_ends_last():
@@ -39,3 +39,20 @@ def test_chunks_cover_the_work_once_and_evenly(total, longest):
     chunks = list(even_chunks(total, longest))
     assert [number for chunk in chunks for number in chunk] == list(range(total))
     assert max(map(len, chunks)) <= min(longest, min(map(len, chunks)) + 1)
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_shared_chunks_are_each_taken_once_and_a_failure_is_raised(count):
+    taken = []
+
+    def fail_at_fifty(chunks):
+        for chunk in chunks:
+            assert 50 not in chunk
+
+    with thread_workers(count) as workers:
+        workers.share(
+            lambda chunks: [taken.extend(c) for c in chunks], shrinking_chunks(100, 9, count)
+        )
+        with pytest.raises(AssertionError):
+            workers.share(fail_at_fifty, shrinking_chunks(100, 9, count))
+    assert sorted(taken) == list(range(100))

@@ -5,7 +5,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -42,6 +42,29 @@ class Workers:
         while queued:
             yield queued.popleft().result()
 
+    def share(self, work: Callable[[Iterator[_Chunk]], None], chunks: Iterable[_Chunk]) -> None:
+        """Let this thread and the other workers, which must be threads, take chunks as they go.
+
+        It is for jobs of a millisecond, where waking a thread for each chunk would cost too much.
+        """
+        waiting = deque(chunks)
+
+        def claimed() -> Iterator[_Chunk]:
+            with suppress(IndexError):
+                while True:
+                    yield waiting.popleft()
+
+        others = min(self.count, len(waiting)) - 1
+        pool = self.executor
+        helpers = [pool.submit(work, claimed()) for _ in range(others)] if pool else []
+        try:
+            work(claimed())
+        finally:
+            waiting.clear()
+            for helper in helpers:
+                if not helper.cancel():
+                    helper.result()
+
 
 def worker_count(workers: int | None) -> int:
     """Return `workers` once checked, or every core that this process may use if it is None."""
@@ -71,3 +94,11 @@ def even_chunks(total: int, longest: int) -> Iterator[range]:
     count = max(1, -(-total // longest))
     edges = (total * chunk // count for chunk in range(count + 1))
     return itertools.starmap(range, itertools.pairwise(edges))
+
+
+def shrinking_chunks(total: int, longest: int, workers: int) -> Iterator[range]:
+    """Cut `range(total)` into ever shorter chunks, so that workers who share them end together."""
+    start = 0
+    while start < total:
+        length = max(1, min(longest, (total - start) // (2 * workers - 1)))
+        yield range(start, start := start + length)

@@ -6,14 +6,14 @@ Arrays over hands are in the order of the player's `Holdings`.
 
 import itertools
 import queue
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from upcard.core.checkpoints import Arrays
-from upcard.core.executors import Workers, even_chunks
+from upcard.core.executors import Workers
 from upcard.core.float_lanes import LANES, FloatArray, aligned_zeros
 from upcard.core.kernels import entry_point
 from upcard.learn.regrets import DEFAULT_VARIANT, NEGLIGIBLE, VARIANTS, Discount, Variant
@@ -29,7 +29,6 @@ Numbers = NDArray[np.float64]
 LeafValues = Callable[[int, Sequence[Node], int, tuple[Numbers, Numbers]], Numbers]
 """From a board, leaves, a player and both reaches, [leaf, hand], to that player's values."""
 
-_CELLS_A_TASK = 50_000_000  # A fraction of a second, which is what Ctrl-C waits.
 _NO_DISCOUNT = Discount(1.0, 1.0, 0.0)
 _THIS_THREAD = Workers()
 
@@ -60,7 +59,8 @@ class Solver:
         """`saved` is what `state` returned. With "sums" alone, the solver can only be read."""
         self.tree, self.deal, self.variant, self.workers = tree, deal, variant, workers
         self.plan = Plan(tree, deal.boards)
-        self._weights, self._leaf_values = weights, leaf_values
+        self._stretches = self.plan.stretches(workers.count)
+        self._leaf_values = leaf_values
         self._gates = aligned_zeros(self.plan.sizes.gates, (deal.nowhere + LANES) * LANES)
         self._scratch = self._new_scratch(self._gates)
         self._spare_scratch = queue.SimpleQueue[Scratch]()
@@ -74,11 +74,19 @@ class Solver:
         self.current = Tables(self._arrays.get("predictions", regrets), regrets, sums)
         self._average = Tables(sums, regrets, sums)
 
-        in_order = aligned_zeros(2, deal.nowhere)
-        for player in (0, 1):
-            in_order[player, : len(weights[player])] = weights[player][deal.numbers(0, player)]
         held = self._hold(locks)
+        in_order = aligned_zeros(2, deal.nowhere)
         self._game = Game(deal, tree.parts, tree.decisions, tree.batches, in_order, *held)
+        self._numbers = [deal.numbers(0, player).astype(np.intp) for player in (0, 1)]
+        self._weigh(weights)
+
+    def restart(self, weights: Sequence[Numbers]) -> None:
+        """Begin again with other weights for the same hands. It is for a game without locks."""
+        assert not len(self._game.locks)
+        for table in self._arrays.values():
+            table.fill(0)
+        self.iterations = 0
+        self._weigh(weights)
 
     def load(self) -> None:
         """Load or compile the kernel now, so that a clock need not count it."""
@@ -120,26 +128,28 @@ class Solver:
         weights += weights.sum(axis=0) < NEGLIGIBLE
         return self._by_number(weights / weights.sum(axis=0), board, node.player)
 
+    def _weigh(self, weights: Sequence[Numbers]) -> None:
+        self._weights = weights
+        for player, numbers in enumerate(self._numbers):
+            self._game.weights[player, : len(numbers)] = weights[player][numbers]
+
     def _pass(self, tables: Tables, this: Pass) -> None:
-        steps, branches = self.plan.steps, self.plan.branches
-        tasks = max(self.workers.count, -(-self.plan.sizes.cells // _CELLS_A_TASK))
-        if self._leaf_values or len(branches) == 1 or tasks == 1:
+        steps = self.plan.steps
+        if self._leaf_values or len(self._stretches) < 2:
             self._take(tables, this, steps)
             return
 
-        def take_branches(chunk: range) -> None:
+        def take_branches(stretches: Iterator[Records]) -> None:
             try:
                 scratch = self._spare_scratch.get_nowait()
             except queue.Empty:
                 scratch = self._new_scratch(self._gates)
-            stretch = steps[branches[chunk.start] : branches[chunk.stop]]
-            _walk(self._game, tables, scratch, stretch, this)
+            for stretch in stretches:
+                _walk(self._game, tables, scratch, stretch, this)
             self._spare_scratch.put(scratch)
 
-        count = len(branches) - 1
-        tasks = -(-tasks // self.workers.count) * self.workers.count
         _walk(self._game, tables, self._scratch, steps[:1], this)
-        list(self.workers.map(take_branches, even_chunks(count, -(-count // tasks))))
+        self.workers.share(take_branches, self._stretches)
         _walk(self._game, tables, self._scratch, steps[-1:], this)
 
     def _take(self, tables: Tables, this: Pass, steps: Records) -> None:

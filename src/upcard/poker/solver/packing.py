@@ -4,11 +4,13 @@ It runs through the decisions depth first, each one's boards, all its actions bu
 hands that are alive there. A number is how often the hand takes that action or an earlier one.
 """
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from upcard.core.executors import Workers
 from upcard.core.float_lanes import FloatArray, aligned_zeros
 from upcard.core.kernels import internal, kernel, u64
 from upcard.learn.regrets import NEGLIGIBLE
@@ -25,7 +27,6 @@ ALWAYS = 65535
 # strategy is mixed in, as if the hand had come this often.
 _LEAST_REACH = 1e-6
 _SETTLE, _PACK, _UNPACK = range(3)
-_STEPS_A_CALL = 1024
 
 
 class _Job(NamedTuple):
@@ -37,8 +38,6 @@ class _Job(NamedTuple):
     """Of each decision."""
     before: NDArray[np.int64]
     """[board, player]: the hands on the earlier boards of its street."""
-    ranks: NDArray[np.int64]
-    """Scratch, [player, hand]: its place among those alive."""
 
 
 class Packing:
@@ -58,8 +57,8 @@ class Packing:
                 starts[place.decision] = self.size
                 hands = totals[tree.outlines[place.part].street][node.player]
                 self.size += (len(node.children) - 1) * hands
-        masks, ranks = (holdings[0].masks, holdings[1].masks), np.zeros((2, deal.nowhere), np.int64)
-        self._job = _Job(deal, tree.parts, tree.decisions, masks, starts, before, ranks)
+        masks = (holdings[0].masks, holdings[1].masks)
+        self._job = _Job(deal, tree.parts, tree.decisions, masks, starts, before)
 
     def settle(self, solver: Solver, weights: list[Numbers]) -> FloatArray:
         """Return a finished solver's sums, so that it can be let go before they are packed."""
@@ -68,19 +67,21 @@ class Packing:
         for player in (0, 1):
             least[player, : len(weights[player])] = scale * weights[player]
         sums, latest = solver.current.sums, solver.current.strategy
-        self._convert(solver.plan, _SETTLE, sums, np.empty(0, np.uint16), latest, least)
+        self._convert(
+            solver.plan, solver.workers, _SETTLE, sums, np.empty(0, np.uint16), latest, least
+        )
         return sums
 
-    def pack(self, plan: Plan, sums: FloatArray) -> Packed:
+    def pack(self, plan: Plan, sums: FloatArray, workers: Workers) -> Packed:
         """Return the strategies that are in proportion to `sums`."""
         packed = np.empty(self.size, np.uint16)
-        self._convert(plan, _PACK, sums, packed, sums, np.empty((2, 0), np.float32))
+        self._convert(plan, workers, _PACK, sums, packed, sums, np.empty((2, 0), np.float32))
         return packed
 
     def unpack(self, plan: Plan, packed: Packed) -> FloatArray:
         """Return the strategies as a solver's sums."""
         sums = aligned_zeros(plan.sizes.cells)
-        self._convert(plan, _UNPACK, sums, packed, sums, np.empty((2, 0), np.float32))
+        self._convert(plan, Workers(), _UNPACK, sums, packed, sums, np.empty((2, 0), np.float32))
         return sums
 
     def strategy(self, packed: Packed, board: int, node: Node) -> Numbers:
@@ -93,15 +94,20 @@ class Packing:
         frequencies[:, alive] = np.diff(so_far / ALWAYS, axis=0, prepend=0, append=1)
         return frequencies
 
-    def _convert(self, plan: Plan, mode: int, *arrays: Any) -> None:
-        for start in range(0, len(plan.steps), _STEPS_A_CALL):
-            _convert(self._job, plan.steps[start : start + _STEPS_A_CALL], mode, *arrays)
+    def _convert(self, plan: Plan, workers: Workers, mode: int, *arrays: Any) -> None:
+        def convert(stretches: Iterator[Records]) -> None:
+            ranks = np.empty((2, self._deal.nowhere), np.int64)
+            for steps in stretches:
+                _convert(self._job, steps, ranks, mode, *arrays)
+
+        workers.share(convert, [plan.steps[:1], *plan.stretches(workers.count)])
 
 
 @kernel
 def _convert(
     job: _Job,
     steps: Records,
+    ranks: NDArray[np.int64],
     mode: int,
     sums: FloatArray,
     packed: Packed,
@@ -115,7 +121,7 @@ def _convert(
         for player in range(2):
             alive = 0
             for number, mask in enumerate(job.masks[player]):
-                job.ranks[player, number] = alive
+                ranks[player, number] = alive
                 alive += mask & board.cards == 0
         for decision in range(part.first_decision, part.end_decision):
             node = job.decisions[decision]
@@ -125,7 +131,7 @@ def _convert(
             for place in range(count if actions > 1 else 0):
                 number = job.deal.hands[u64(board.first_hand[player] + place)].number
                 cell = step.table[player] + node.slot * width + place
-                at = start + job.ranks[u64(player), number]
+                at = start + ranks[u64(player), number]
                 if mode == _SETTLE:
                     _mix_in(sums, latest, cell, width, actions, least[u64(player), number])
                 elif mode == _PACK:

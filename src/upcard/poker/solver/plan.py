@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from upcard.core.executors import shrinking_chunks
 from upcard.core.float_lanes import LANES
 from upcard.poker.solver.deals import HAND, Records
 from upcard.poker.solver.terminals import SUMS_SIZE
@@ -13,6 +14,10 @@ from upcard.poker.solver.tree import Tree
 from upcard.poker.solver.walk import DOWN, STEP, UP
 
 NO_LOCK = -1
+
+_NAMES = STEP.names or ()
+_FIELDS = len(_NAMES) + 1  # `table` has two.
+_CELLS_A_STRETCH = 50_000_000  # A fraction of a second, which is what Ctrl-C waits.
 
 
 class Sizes(NamedTuple):
@@ -84,12 +89,23 @@ class Plan:
             self._children[parent].append(board)
         self._first_exits: dict[int, int] = {}
         self._cells, self._gates = (0, self.sizes.cells_by_player[0]), 0
-        self._steps: list[tuple[object, ...]] = []
+        self._steps: list[int] = []
         self._visit(0, 0, 0, 0, 0)
-        self.branches.append(len(self._steps) - 1)
-        self.steps = np.array(self._steps, STEP)
+        fields = np.array(self._steps).reshape(-1, _FIELDS)
+        self.steps = np.empty(len(fields), STEP)
+        self.steps["table"] = fields[:, :2]
+        for column, name in enumerate(_NAMES[1:], 2):
+            self.steps[name] = fields[:, column]
+        self.branches.append(len(self.steps) - 1)
         assert (self._gates, len(self.steps)) == (self.sizes.gates, self.sizes.steps)
         del self._steps, self._widths, self._children, self._first_exits
+
+    def stretches(self, workers: int) -> list[Records]:
+        """Return the steps of all branches, cut for workers to share."""
+        count = len(self.branches) - 1
+        longest = count * _CELLS_A_STRETCH // max(self.sizes.cells, 1)
+        chunks = shrinking_chunks(count, longest, workers)
+        return [self.steps[self.branches[c.start] : self.branches[c.stop]] for c in chunks]
 
     def span(self, board: int, part: int) -> range:
         """Return the steps of a visit, with all that lie under it."""
@@ -98,29 +114,30 @@ class Plan:
     @functools.cached_property
     def _spans(self) -> dict[tuple[int, int], range]:
         spans: dict[tuple[int, int], range] = {}
-        for number, visit in enumerate(self.steps[["board", "part"]].tolist()):
+        visits = zip(self.steps["board"].tolist(), self.steps["part"].tolist(), strict=True)
+        for number, visit in enumerate(visits):
             spans[visit] = range(spans[visit].start if visit in spans else number, number + 1)
         return spans
 
     def _visit(self, board: int, number: int, first_row: int, inlet: int, outlet: int) -> None:
-        part, widths = self._tree.outlines[number], self._widths[board]
+        part, (first, second) = self._tree.outlines[number], self._widths[board]
         table = self._cells
-        self._cells = (table[0] + part.slots[0] * widths[0], table[1] + part.slots[1] * widths[1])
+        self._cells = (table[0] + part.slots[0] * first, table[1] + part.slots[1] * second)
+        visit = (*table, board, number, first_row, inlet, outlet)
+        if not part.exits:
+            self._steps += (*visit, 0, 1, DOWN | UP, NO_LOCK)
+            return
         street, children = self._streets[part.street], self._children[board]
         copies = len(children) if part.next_parts and not board else 1
         if board not in self._first_exits:
             self._first_exits[board] = self._gates
             self._gates += (1 + copies) * street.exit_batches
         first_exit = self._first_exits[board]
-        visit = (table, board, number, first_row, inlet, outlet, first_exit, copies)
-        if not part.exits:
-            self._steps.append((*visit, DOWN | UP, NO_LOCK))
-            return
-        self._steps.append((*visit, DOWN, NO_LOCK))
+        self._steps += (*visit, first_exit, copies, DOWN, NO_LOCK)
         for copy, child in enumerate(children):
             if not board:
-                self.branches.append(len(self._steps))
+                self.branches.append(len(self._steps) // _FIELDS)
             values = (1 + copy % copies) * len(part.next_parts)
             for gate, next_part in enumerate(part.next_parts, first_exit):
                 self._visit(child, next_part, first_row + street.rows, gate, gate + values)
-        self._steps.append((*visit, UP, NO_LOCK))
+        self._steps += (*visit, first_exit, copies, UP, NO_LOCK)

@@ -204,10 +204,11 @@ def _solved(
         solver = game.solver(variant=VARIANTS[settings.variant], workers=pool, saved=tables)
         checks = _iterate(game, solver, settings, run, saved, progress)
         ev = game.spot.pot / 2 + solver.value(0) / game.matchups
-    plan, sums = solver.plan, game.packing.settle(solver, game.weights)
-    del solver, tables  # The packed strategy takes the place of the regrets.
+        plan, sums = solver.plan, game.packing.settle(solver, game.weights)
+        del solver, tables  # The packed strategy takes the place of the regrets.
+        strategy = game.packing.pack(plan, sums, pool)
     return {
-        "strategy": game.packing.pack(plan, sums),
+        "strategy": strategy,
         "checks": np.array(checks),
         "ev": np.array(ev),
         "memory_bytes": np.array(_estimate(game, settings, workers).memory_bytes),

@@ -1,3 +1,4 @@
+import pickle
 import tracemalloc
 
 import numpy as np
@@ -8,6 +9,7 @@ from tests.naive.solver import Audit
 from tests.samples import DATA, SOLVER
 from upcard import InputError, poker
 from upcard.core.errors import RunInterrupted
+from upcard.learn.regrets import VARIANTS
 from upcard.poker import Spot
 from upcard.poker.solver.tree import End
 from upcard.poker.spots import solving
@@ -307,3 +309,39 @@ def test_a_solution_stored_in_format_1_still_opens():
         (solution.ev[0], solution.exploitability), abs=0.01
     )
     assert exploitability < 0.5
+
+
+def test_a_leaf_evaluator_that_loses_chips_is_made_to_share_the_pot():
+    def share_of(part):
+        return lambda leaves: np.outer(
+            part * leaves.pots, np.ones(len(leaves.hands[leaves.player]))
+        )
+
+    spot = TURN.replace(streets=1)
+    fair, short = (poker.solve(spot, iterations=3, leaf_evaluator=share_of(p)) for p in (0.5, 0.4))
+    assert short.exploitability == pytest.approx(fair.exploitability, rel=1e-3)
+    assert short.at().ip.total.ev == pytest.approx(short.ev[1], abs=1e-3)
+
+
+def test_the_sums_of_the_longest_solve_of_the_largest_pot_do_not_overflow():
+    solver = SpotGame(TOY.replace(pot=1e9, stack=1e9, oop="random")).solver(
+        variant=VARIANTS["pdcfr+"]
+    )
+    solver.iterations = 999_000
+    solver.iterate(1000)
+    solver.current.sums[:] *= 1000
+    assert np.isfinite(solver.value(0))
+
+
+def test_sizes_for_all_replace_a_files_own_and_raises_alone_keep_the_usual_bet():
+    flop = poker.read_spot("flop", sizes={"bet": "100%"}, streets=1, leaf="showdown")
+    assert poker.solve(flop, iterations=1).at().actions == ("x", "b21")
+    spot = Spot(board=TOY.board, pot=100, stack=400, oop="AA", ip="KK", sizes={"raise": "2x"})
+    assert poker.solve(spot, iterations=1).at("b75").actions == ("f", "c", "r150")
+
+
+def test_numpy_arguments_any_order_of_cards_and_pickling():
+    spot = TURN.replace(stack=np.array([12, 30]), streets=np.int64(1), max_raises=np.int8(2))
+    at = poker.solve(spot, iterations=2).at("x")
+    assert pickle.loads(pickle.dumps(at)).ip.hands["KcKs"] == at.ip.hands["KsKc"]
+    assert pickle.loads(pickle.dumps(at)).oop == at.oop

@@ -84,6 +84,7 @@ f = "rest"
             "f = 0.5",
             "line 30: lock 2.strategy: the frequencies of AsAh add up to 1.5",
         ),
+        ("x = 1 }", "x = 0 }", "line 25: lock 1.strategy: the frequencies of AsAh add up to 0"),
         ("x = 1 }", "x = 50 }", "line 25: lock 1.strategy.x: a frequency is from 0 to 1, not 50."),
         ("x = 1 }", 'x = "72o" }', "line 25: lock 1.strategy: it holds no hand of the range"),
         ('"3x", ', "3x, ", "is not TOML: Unclosed array (at line 10"),

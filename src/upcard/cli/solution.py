@@ -34,6 +34,8 @@ def solution(
         raise SettingError("player", f"must be oop or ip, not {quoted(player)}.")
     chosen = None if hands is None else poker.Range("random" if hands == "all" else hands)
     files = [(user_path(path), kind) for path, kind in ((csv, False), (kinds_csv, True)) if path]
+    if len({path.absolute() for path, _ in files}) < len(files):
+        raise SettingError("kinds_csv", "must be another file than --csv.")
     for path, _ in files:
         require_writable(path)
     situation = poker.read_solution(run).at(" ".join(line or []))

@@ -1,5 +1,6 @@
 """`upcard solve`."""
 
+import re
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -43,15 +44,17 @@ def _spot_flags(
         if given in flags:
             flags[name] = ",".join(flags.pop(given))
     if stack is not None:
-        stacks = [_number(part) for part in stack.split(",")]
+        if re.fullmatch(r"\d\d?,\d{3}|\d+,0\d\d", stack):
+            two = stack.replace(",", "/")
+            raise InputError(f"--stack: write {stack.replace(',', '')}, or {two} for two stacks.")
+        stacks = [_number(part) for part in re.split("[,/]", stack)]
         flags["stack"] = stacks[0] if len(stacks) == 1 else stacks
     return flags
 
 
 def _number(text: str) -> float | str:
     try:
-        # "1,000" is no pair of stacks.
-        return text if text.startswith("0") and text[1:2].isdigit() else float(text)
+        return float(text)
     except ValueError:
         return text
 

@@ -30,7 +30,8 @@ def show_estimate(size: Estimate) -> None:
             ("Memory", f"{bytes_text(size.memory_bytes)}, which {verdict}"),
             ("Free", bytes_text(size.free_bytes)),
             ("Combos", f"{size.combos[0]:,} and {size.combos[1]:,}"),
-            ("Tree", f"{size.decisions:,} decisions, {size.boards:,} boards"),
+            ("Decisions", f"{size.decisions:,}"),
+            ("Boards", f"{size.boards:,}"),
         )
     )
 
@@ -44,12 +45,14 @@ def show_solution(solution: Solution) -> None:
     work = f"{solution.iterations:,} iterations, {solution.seconds:.2f} s"
     rows = [
         ("Spot", _money(root)),
-        ("Value", f"oop {solution.ev[0]:,.2f}, ip {solution.ev[1]:,.2f}"),
+        ("Value", f"oop {solution.ev[0]:z,.2f}, ip {solution.ev[1]:z,.2f}"),
         ("Exploitable", exploitable),
         ("Work", f"{work}, {bytes_text(solution.memory_bytes)}"),
     ]
     if len(spot.board_cards) + spot.streets <= 5:
-        rows.append(("Depth limit", f"streets {spot.streets}, leaf {spot.leaf}"))
+        rows.append(
+            ("Depth limit", f"streets {spot.streets}, leaf {spot.leaf}" + ", boost" * spot.boost)
+        )
     if spot.lock:
         rows.append(("Locks", f"{len(spot.lock)}, which best responses keep to"))
     output.show(facts(*rows))

@@ -20,6 +20,8 @@ NEGLIGIBLE = 1e-30
 
 # A regret that is only ever discounted would become a denormal, which is slow on some processors.
 _DRIFT = 1e-20
+# The one that weighs 1. So the sums of a million iterations still fit single precision.
+_UNIT_ITERATION = 1000
 
 
 class Discount(NamedTuple):
@@ -41,7 +43,7 @@ class Variant(NamedTuple):
 
     def discount(self, iteration: int) -> Discount:
         """Return the factors of an iteration, the first of which is 1."""
-        weight = float(iteration) ** self.gamma
+        weight = (iteration / _UNIT_ITERATION) ** self.gamma
         return Discount(_kept(iteration, self.alpha), _kept(iteration, self.beta), weight)
 
 

@@ -62,7 +62,7 @@ class Packing:
 
     def settle(self, solver: Solver, weights: list[Numbers]) -> FloatArray:
         """Return a finished solver's sums, so that it can be let go before they are packed."""
-        scale = _LEAST_REACH * solver.iterations ** (solver.variant.gamma + 1.0)
+        scale = _LEAST_REACH * solver.iterations * solver.variant.discount(solver.iterations).weight
         least = np.zeros((2, self._deal.nowhere), np.float32)
         for player in (0, 1):
             least[player, : len(weights[player])] = scale * weights[player]

@@ -40,22 +40,30 @@ def counterfactual(evaluator: LeafEvaluator, runouts: Runouts, all_chips: float)
     def values(
         board: int, nodes: Sequence[Node], player: int, reach: tuple[Numbers, Numbers]
     ) -> Numbers:
-        stakes, cards = (
-            np.array([node.stake for node in nodes]),
-            runouts.board + runouts.dealt[board],
-        )
-        faced = np.array([removals[player].faced(row) for row in reach[1 - player]])
-        faced[:, np.isin(hands[player], cards).any(axis=1)] = 0
-        asked = Leaves(cards, player, 2 * stakes, all_chips / 2 - stakes, hands, reach)
-        chips = np.asarray(evaluator(asked), np.float64)
-        if chips.shape != faced.shape:
-            raise InputError(
-                f"the leaf evaluator must return the shape {faced.shape}, not {chips.shape}."
-            )
-        gains = np.where(faced > 0, chips - stakes[:, None], 0.0)
-        if not np.isfinite(gains).all():
-            raise InputError("the leaf evaluator returned NaN or infinity for a live hand.")
-        weighted: Numbers = gains * faced
+        stakes = np.array([node.stake for node in nodes])
+        cards = runouts.board + runouts.dealt[board]
+        faced, gains = [], []
+        for each in (0, 1):
+            faced.append(np.array([removals[each].faced(row) for row in reach[1 - each]]))
+            faced[each][:, np.isin(hands[each], cards).any(axis=1)] = 0
+            asked = Leaves(cards, each, 2 * stakes, all_chips / 2 - stakes, hands, reach)
+            gains.append(_checked(evaluator(asked), faced[each] > 0) - stakes[:, None])
+        # An estimate may give out more or less than the pot. The players share the difference.
+        excess = sum((reach[each] * faced[each] * gains[each]).sum(axis=1) for each in (0, 1))
+        matchups = (reach[0] * faced[0]).sum(axis=1)
+        shares = excess / np.where(matchups > 0, 2 * matchups, np.inf)
+        weighted: Numbers = (gains[player] - shares[:, None]) * faced[player]
         return weighted
 
     return values
+
+
+def _checked(answer: ArrayLike, is_live: NDArray[np.bool_]) -> Numbers:
+    chips = np.asarray(answer, np.float64)
+    if chips.shape != is_live.shape:
+        raise InputError(
+            f"the leaf evaluator must return the shape {is_live.shape}, not {chips.shape}."
+        )
+    if not np.isfinite(chips[is_live]).all():
+        raise InputError("the leaf evaluator returned NaN or infinity for a live hand.")
+    return np.where(is_live, chips, 0.0)

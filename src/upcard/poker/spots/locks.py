@@ -76,12 +76,16 @@ def _frequencies(spot: Spot, number: int, play: FixedPlay, line: Line) -> Number
                 raise InputError('only one action can take the "rest".')
 
     board = [*spot.board_cards, *set(line.dealt) - {ANY_CARD}]
-    frequencies *= (player.weights() > 0) & (all_combos(size).mask & mask_of(board) == 0)
+    is_held = (player.weights() > 0) & (all_combos(size).mask & mask_of(board) == 0)
+    frequencies *= is_held
+    names_all = any(not isinstance(share, str) for share in play.strategy.values())
     if rest is not None:
         frequencies[rest] = (1 - frequencies.sum(axis=0)).clip(0)
     total = frequencies.sum(axis=0)
     with blaming(*keys):
-        for hand in np.flatnonzero((total > 0) & (abs(total - 1) > _SLACK))[-1:]:
+        for hand in np.flatnonzero(((total > 0) | is_held & names_all) & (abs(total - 1) > _SLACK))[
+            -1:
+        ]:
             [name] = combo_names(size, np.array([hand]))
             advice = ' Give one action the "rest".' if total[hand] < 1 else ""
             raise InputError(f"the frequencies of {name} add up to {total[hand]:g}, not 1.{advice}")

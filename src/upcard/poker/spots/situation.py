@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from upcard.core.cards import format_cards
+from upcard.core.cards import format_cards, parse_cards
 from upcard.core.spreadsheets import csv_text
 from upcard.poker.combos import all_combos, combo_number, mask_of
 from upcard.poker.ranges.printing import combo_names
+from upcard.poker.solver.betting import total_of
 from upcard.poker.solver.engine import Numbers, Solver
 from upcard.poker.solver.packing import Packed
 from upcard.poker.solver.runouts import SAME_SUITS
@@ -41,6 +42,16 @@ class Row(NamedTuple):
     frequencies: dict[str, float]
     """Empty for the player who is not to act."""
     action_evs: dict[str, float]
+
+
+class _ByHand(dict[str, Row]):
+    """It also finds a hand whose cards are written in another order."""
+
+    def __missing__(self, hand: str) -> Row:
+        name = format_cards(sorted(parse_cards(hand), reverse=True))
+        if name not in self:
+            raise KeyError(f"{name} is not in this range on this board")
+        return self[name]
 
 
 class Side(NamedTuple):
@@ -209,7 +220,9 @@ class Situation:
         return Side(
             mean(True),
             {kind: mean(members) for kind, members in kinds.items()},
-            {name: row(float(weights[at]), columns[:, at].tolist()) for at, name in best_first},
+            _ByHand(
+                (name, row(float(weights[at]), columns[:, at].tolist())) for at, name in best_first
+            ),
             {name: tuple(kind for kind in kinds if kinds[kind][at]) for at, name in best_first},
         )
 
@@ -229,5 +242,5 @@ def _paid(line: Line) -> list[float]:
         if name == "c":
             paid[node.player] = max(paid)
         elif name[1:]:
-            paid[node.player] = round(earlier + float(name[1:]), 6)
+            paid[node.player] = round(earlier + total_of(node.children[action]), 6)
     return paid

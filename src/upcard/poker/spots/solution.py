@@ -1,6 +1,5 @@
 """The result of a solve."""
 
-import functools
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -39,6 +38,7 @@ class Solution:
         if len(strategy) != game.packing.size:
             raise InputError(f"{folder} is damaged: its strategy is not that of its spot.")
         self._game, self._strategy = game, strategy
+        self._reader: Solver | None = None
         self.spot, self.checks, self.target, self.folder = game.spot, checks, target, folder
         self.memory_bytes = memory_bytes
         self.ev = (first_ev, game.spot.pot - first_ev)
@@ -50,7 +50,7 @@ class Solution:
         """Return the end of a line of actions and cards, such as "x b50 c Qh"."""
         game = self._game
         followed = follow(game.root, line, self.spot.board_cards, game.streets)
-        return Situation(game, self._strategy, followed, lambda: self._reader)
+        return Situation(game, self._strategy, followed, self._read)
 
     def to_json(self) -> dict[str, Any]:
         """Return what `upcard solve --json` prints."""
@@ -73,10 +73,16 @@ class Solution:
             f"exploitable by {self.exploitability:.3g}% of the pot>"
         )
 
-    @functools.cached_property
-    def _reader(self) -> Solver:
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_reader": None}
+
+    def _read(self) -> Solver:
         game = self._game
-        if (needed := game.sizes.memory_bytes(tables=1, threads=1)) > free_bytes():
-            raise InputError(f"this solution's values need {bytes_text(needed)} of free memory.")
-        sums = game.packing.unpack(Plan(game.tree, game.deal.boards), self._strategy)
-        return game.solver(saved={"sums": sums})
+        if self._reader is None:
+            if (needed := game.sizes.memory_bytes(tables=1, threads=1)) > free_bytes():
+                raise InputError(
+                    f"this solution's values need {bytes_text(needed)} of free memory."
+                )
+            sums = game.packing.unpack(Plan(game.tree, game.deal.boards), self._strategy)
+            self._reader = game.solver(saved={"sums": sums})
+        return self._reader

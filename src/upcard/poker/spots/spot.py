@@ -185,9 +185,11 @@ class Spot(_Table):
 
     def __init__(self, **values: Any) -> None:
         try:
-            super().__init__(**values)
+            super().__init__(**_plain(values))
         except ValidationError as error:
             raise _explained(error.errors()[0]) from None
+        if self.leaf != "allin" and self.streets == len(STREETS):
+            raise SpotError(("leaf",), "it needs a depth limit: set streets to 1 or 2.")
         if self.boost and self.leaf != "showdown":
             raise SpotError(("boost",), 'it lifts draws at the leaf "showdown" only.')
         for name, player in zip(PLAYERS, self.players, strict=True):
@@ -211,13 +213,15 @@ class Spot(_Table):
         """Return a player's sizes on a street, each from the most particular table that has it."""
         tables = [*self.players, self.sizes]
         everywhere = [*tables, *(getattr(table, name) for table in tables for name in STREETS)]
-        has_none = all(table.bet is None and table.raise_ is None for table in everywhere)
+        has_bets = any(table.bet is not None for table in everywhere)
         own = self.players[player]
         in_order = (getattr(own, street), own, getattr(self.sizes, street), self.sizes)
 
         def sizes(key: str) -> Any:
             given = [texts for table in in_order if (texts := getattr(table, key)) is not None]
-            return tuple(map(read_size, given[0] if given else _DEFAULT_SIZES[key] * has_none))
+            return tuple(
+                map(read_size, given[0] if given else () if has_bets else _DEFAULT_SIZES[key])
+            )
 
         return Choices(sizes("bet"), sizes("raise_"))
 
@@ -231,13 +235,34 @@ class Spot(_Table):
 
 
 def merged(keys: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """Return a spot's keys with some changed, table by table."""
-    result = dict(keys)
-    for key, value in changes.items():
-        change = {"range": value} if key in PLAYERS and isinstance(value, str | Range) else value
-        both_are_tables = isinstance(change, dict) and isinstance(result.get(key), dict)
-        result[key] = merged(result[key], change) if both_are_tables else change
-    return result
+    """Return a spot's keys with some changed. New `sizes` for all replace particular ones too."""
+    general = changes.get("sizes")
+    replaced = {"bet", "raise"} & set(general) if isinstance(general, dict) else set()
+
+    def merge(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
+        result = {}
+        for key in [*(key for key in old if key not in replaced), *new]:
+            before, after = (_as_table(key, table.get(key, {})) for table in (old, new))
+            both_are_tables = isinstance(before, dict) and isinstance(after, dict)
+            result[key] = (
+                merge(before, after) if both_are_tables else after if key in new else before
+            )
+        return result
+
+    return merge(keys, changes)
+
+
+def _as_table(key: str, value: Any) -> Any:
+    return {"range": value} if key in PLAYERS and isinstance(value, str | Range) else value
+
+
+def _plain(value: Any) -> Any:
+    """Return NumPy's numbers and arrays as Python's, at any depth."""
+    if isinstance(value, dict):
+        return {key: _plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(each) for each in value]
+    return value.tolist() if isinstance(value, np.generic | np.ndarray) else value
 
 
 def _explained(error: Mapping[str, Any]) -> SpotError:
@@ -253,7 +278,13 @@ def _explained(error: Mapping[str, Any]) -> SpotError:
         "model_type": "must be a table",
         "dict_type": "must be a table",
         "tuple_type": "must be a list of tables, each headed [[lock]] in a file",
-    }.get(error["type"], error["msg"].replace("Input should", "must").replace("valid ", ""))
+    }.get(
+        error["type"],
+        error["msg"]
+        .replace("Input should", "must")
+        .replace("valid ", "")
+        .replace("integer", "whole number"),
+    )
     given = error["input"]
     shown = quoted(given) if isinstance(given, str) else quoted(repr(given))[1:-1]
     return SpotError(keys, f"it {demand}, not {shown}.")

@@ -13,7 +13,7 @@ test: $(VENV)/.installed-dev
 
 # Kernels check no bounds unless asked.
 test-bounds: $(VENV)/.installed-dev
-	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest tests/core tests/blackjack tests/poker tests/solver tests/toepen \
+	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest tests/core tests/blackjack tests/auction tests/poker tests/solver tests/toepen \
 		tests/learn/test_genetic.py --ignore tests/toepen/test_training.py
 
 test-slow: $(VENV)/.installed-dev

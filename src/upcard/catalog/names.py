@@ -39,7 +39,10 @@ _BOTS = {
         "raise": f"{_BASELINES}:Raise",
         "nimoa": "upcard.poker.bots.nimoa:Nimoa",
     },
-    "auction": {"bid-all": f"{_BASELINES}:BidAll"},
+    "auction": {
+        "bid-all": f"{_BASELINES}:BidAll",
+        "resolver": "upcard.poker.bots.resolver:Resolver",
+    },
 }
 TRAINED = {"toepen-train": ("toepen", _BOTS["toepen"]["deeptoep"], "weights.safetensors")}
 """For each kind of run that is a bot: its family, the bot, and its file of `weights`."""

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from upcard.core.cards import format_cards, parse_cards
 from upcard.poker import incremental
+from upcard.poker.auction.third_card import third_card_value, third_card_values
 from upcard.poker.description import Description, describe
 from upcard.poker.equities import Equity, PlayerEquity, equity
 from upcard.poker.evaluator import category, evaluate
@@ -75,6 +76,8 @@ __all__ = [
     "solve",
     "starting_hand_equities",
     "strength",
+    "third_card_value",
+    "third_card_values",
 ]
 
 

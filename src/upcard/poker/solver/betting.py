@@ -44,11 +44,35 @@ class Betting:
     """On one street."""
     last: End = End.SHOWDOWN
     """What follows the last of `streets`: a showdown, a leaf, or a deal and then a showdown."""
+    least_bet: float = 0.0
 
 
-def betting_tree(betting: Betting) -> Node:
+class Opening(NamedTuple):
+    """Where in its first street a tree begins, and how far it looks."""
+
+    player: int = 0
+    own: float = 0.0
+    faced: float = 0.0
+    """The two players' totals on that street."""
+    taken: float = 0.0
+    """A total that the player is known to bet or raise to, in place of its usual sizes."""
+    plies: int = MAX_RAISES + 2
+    """Only so many of a street's actions, from here on, may be a bet or raise."""
+
+
+def betting_tree(betting: Betting, opening: Opening | None = None) -> Node:
     """Return the root. A node's stake is half the pot, without any bet that is still uncalled."""
-    return _Builder(betting).street(0, 0.0)
+    builder = _Builder(betting)
+    if opening is None:
+        return builder.street(0, 0.0)
+    player, own, faced, taken, plies = opening
+    at = _Round(0, 0.0, player, own, faced, 0 if faced else -1, plies)
+    return builder.decision(at, "", [taken] if taken else None)
+
+
+def total_of(node: Node) -> float:
+    """Return the amount of the bet or raise that leads to a node, or 0."""
+    return float(node.action[1:] or 0)
 
 
 def chips_text(amount: float) -> str:
@@ -65,6 +89,7 @@ class _Round(NamedTuple):
     faced: float = 0.0
     raises: int = -1
     """The first bet makes it 0."""
+    plies: int = Opening().plies
 
 
 class _Builder:
@@ -74,7 +99,7 @@ class _Builder:
 
     def street(self, street: int, spent: float) -> Node:
         if self._behind(spent):
-            return self._decision(_Round(street, spent), "")
+            return self.decision(_Round(street, spent), "")
         return self._street_end(street, spent, "")
 
     def _behind(self, spent: float) -> float:
@@ -88,9 +113,9 @@ class _Builder:
             children = [Node(end=End.SHOWDOWN, stake=stake)] if end is End.DEAL else []
         return Node(0, children, end, stake, action)
 
-    def _decision(self, at: _Round, action: str) -> Node:
-        street, spent, player, own, faced, raises = at
-        stake, totals = self._betting.pot / 2 + spent + own, self._totals(at)
+    def decision(self, at: _Round, action: str, totals: list[float] | None = None) -> Node:
+        street, spent, player, own, faced, raises, plies = at
+        stake, totals = self._betting.pot / 2 + spent + own, totals or self._totals(at)
         self._nodes += 2 + len(totals)
         if self._nodes > MAX_NODES:
             raise InputError(
@@ -103,20 +128,20 @@ class _Builder:
         elif player:
             children = [self._street_end(street, spent, "x")]
         else:
-            children = [self._decision(at._replace(player=1), "x")]
+            children = [self.decision(at._replace(player=1, plies=plies - 1), "x")]
         for total in totals:
             kind = "a" if total == self._behind(spent) else "r" if faced else "b"
-            answer = _Round(street, spent, 1 - player, faced, total, raises + 1)
-            children.append(self._decision(answer, kind + chips_text(total)))
+            answer = _Round(street, spent, 1 - player, faced, total, raises + 1, plies - 1)
+            children.append(self.decision(answer, kind + chips_text(total)))
         return Node(player, children, None, stake, action)
 
     def _totals(self, at: _Round) -> list[float]:
         """Return what the player may bet or raise to, the least first."""
         betting, behind = self._betting, self._behind(at.spent)
-        if at.faced == behind or at.raises == betting.max_raises:
+        if at.faced == behind or at.raises == betting.max_raises or at.plies <= 0:
             return []
         choices, pot = betting.streets[at.street][at.player], betting.pot + 2 * at.spent
-        least = max(2 * at.faced - at.own, betting.chip)
+        least = max(2 * at.faced - at.own, at.faced + betting.least_bet, betting.chip)
         totals = set()
         for unit, amount in choices.raises if at.faced else choices.bets:
             total = {

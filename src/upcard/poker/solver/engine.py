@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from upcard.core.checkpoints import Arrays
 from upcard.core.executors import Workers
 from upcard.core.float_lanes import LANES, FloatArray, aligned_zeros
 from upcard.core.kernels import entry_point
@@ -25,6 +24,7 @@ from upcard.poker.solver.tree import Node, Tree
 from upcard.poker.solver.walk import DOWN, LOCK, UP, Game, Scratch, walk
 
 Numbers = NDArray[np.float64]
+_Arrays = dict[str, NDArray[Any]]
 
 LeafValues = Callable[[int, Sequence[Node], int, tuple[Numbers, Numbers]], Numbers]
 """From a board, leaves, a player and both reaches, [leaf, hand], to that player's values."""
@@ -54,7 +54,7 @@ class Solver:
         locks: Iterable[Lock] = (),
         leaf_values: LeafValues | None = None,
         workers: Workers = _THIS_THREAD,
-        saved: Arrays | None = None,
+        saved: _Arrays | None = None,
     ) -> None:
         """`saved` is what `state` returned. With "sums" alone, the solver can only be read."""
         self.tree, self.deal, self.variant, self.workers = tree, deal, variant, workers
@@ -100,7 +100,7 @@ class Solver:
                 self._pass(self.current, Pass(player, LEARN, discount, self.variant.is_predictive))
             self.iterations += 1
 
-    def state(self) -> Arrays:
+    def state(self) -> _Arrays:
         """Return all that later iterations depend on. The arrays are the solver's own."""
         return self._arrays | {"iterations": np.array(self.iterations)}
 

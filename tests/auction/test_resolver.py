@@ -1,0 +1,138 @@
+from collections import Counter
+from random import Random
+
+import numpy as np
+import pytest
+
+import upcard
+from upcard import InputError, poker
+from upcard.poker import Auction
+from upcard.poker.auction import preflop
+from upcard.poker.auction.clock import TimeManager
+from upcard.poker.auction.preflop_solving import preflop_solver
+from upcard.poker.bots import resolver
+from upcard.poker.bots.resolver import Resolver
+from upcard.poker.solver.engine import Lock
+from upcard.poker.starting_hands import CELL_NAMES, CELL_OF_COMBO
+
+
+def view_at(position):
+    state = Auction().parse(position)
+    return state.view(state.seat)
+
+
+def choices(position, draws=10, **options):
+    view = view_at(position)
+    return Counter(Resolver(**options).act(view, Random(seed)).kind for seed in range(draws))
+
+
+def test_the_shipped_preflop_strategy_is_an_equilibrium_of_its_game():
+    root, strategies = preflop.solved_preflop()
+    with np.load(preflop.STRATEGY_FILE) as file:
+        margins = file["margins"].astype(float)
+    locks = [Lock(0, node, table[:, CELL_OF_COMBO]) for node, table in strategies.items()]
+    gained = 0
+    for seat in (0, 1):
+        solver = preflop_solver(root, margins, [k for k in locks if k.node.player != seat])
+        solver.iterate()
+        gained += solver.value(seat, responding=True)
+    assert 0 <= gained < 0.01
+    equity = poker.equity("KQs", "77", cards=(3, 3), trials=400_000, seed=1).players[0].equity
+    assert margins[CELL_NAMES.index("KQs"), CELL_NAMES.index("77")] == pytest.approx(
+        2 * equity - 1, abs=0.015
+    )
+
+
+@pytest.mark.parametrize(
+    ("actions", "names"),
+    [("r5", ["1"]), ("r4 r13 r400", ["0.5", "1", "a"]), ("c r30", ["c", "10"]), ("r300", ["a"])],
+)
+def test_a_raise_before_the_flop_is_taken_for_the_nearest_in_the_tree(actions, names):
+    view = view_at(f"AhKh/QsQd/2h7hTc3s9d/4c5c {actions}")
+    path, _ = preflop.follow_preflop(preflop.solved_preflop()[0], view)
+    assert [node.children[action].action for node, action in path] == names
+
+
+def test_aces_call_an_all_in_and_rags_fold():
+    assert choices("KhKd/AsAd/2h7hTc3s9d/4c5c r400") == {"call": 10}
+    assert choices("KhKd/7s2d/2h7hTc3s9d/4c5c r400") == {"fold": 10}
+
+
+@pytest.mark.parametrize("leaf", ["showdown", "allin"])
+@pytest.mark.parametrize("size", [3, 37, 397])
+def test_a_bet_of_any_size_is_met_with_the_nuts_and_given_up_to_with_nothing(size, leaf):
+    line = f"c x b1 b2 x x r{size}"
+    assert "fold" not in choices(f"AhKh/QsQd/2h7hThJh9d/4c5c {line}", 2, leaf=leaf, iterations=8)
+    if size > 3:
+        assert choices(f"3s4d/QsQd/2h7hThJh9d/5c6c {line}", 2, leaf=leaf, iterations=8) == {
+            "fold": 2
+        }
+
+
+def test_the_bid_is_the_break_even_price_times_the_multiplier():
+    view = view_at("AhKh/QsQd/2h7hTc3s9d/4c5c r50 c")
+    gain = poker.third_card_value("QsQd", "2h7hTc")
+    price = Resolver(bid_multiplier=1).act(view, Random()).amount
+    assert gain * (view.pot + price) == pytest.approx(price, abs=0.5)
+    assert Resolver().act(view, Random()).amount == pytest.approx(1.8 * price, abs=1.5)
+    assert Resolver(bid_multiplier=1e9).act(view, Random()).amount == view.stack
+
+
+def test_a_call_narrows_the_others_range_to_better_hands():
+    bot, cards = Resolver(), "TsTd/QsQd/2h7hTc3s9d/4c5c r20 c b0 b1"
+    view = view_at(f"{cards} x")
+    bet = next(a for seed in range(50) if (a := bot.act(view, Random(seed))).kind == "raise")
+    theirs = bot._street.ranges_after(view_at(f"{cards} x r{bet.amount} c"))[0]
+    before = resolver._ranges_at_the_flop(view)[0]
+    pair, air = (np.argmax(poker.Range(hand).weights) for hand in ("JsJd", "5s4d"))
+    assert theirs[pair] / before[pair] > 5 * theirs[air] / before[air]
+
+
+@pytest.mark.parametrize("game", ["auction", "auction:stack=25", "auction:stack=5000,big_blind=7"])
+def test_it_plays_legally_and_a_seed_repeats_it(game):
+    first, second = (
+        upcard.match(game, "resolver:iterations=3", "random", 200, seed=1, workers=1)
+        for _ in range(2)
+    )
+    assert list(first.faults) == [0, 0]
+    assert first.mean == second.mean
+
+
+def test_it_beats_a_calling_station():
+    assert (
+        upcard.match("auction", "resolver:iterations=10", "call", 400, seed=2).verdict == "better"
+    )
+
+
+def test_the_clock_is_spread_evenly_and_never_runs_out():
+    manager, clock, spent = TimeManager(), 30.0, []
+    for _ in range(1000):
+        # Twice the decisions that it expects, each of which overruns.
+        for street in (3, 3, 4, 4, 5, 5):
+            spent.append(manager.allot(clock, street))
+            clock -= spent[-1] + 0.0002
+        manager.end_hand()
+    assert 0 < clock < 1.5
+    assert np.mean(spent[600:1200]) == pytest.approx(np.mean(spent[4200:4800]), rel=0.25)
+
+
+def test_short_of_time_it_plays_without_solving(monkeypatch):
+    monkeypatch.setattr(resolver, "Street", None)
+    bot = Resolver()
+    bot.clock = 1.0
+    assert bot.act(view_at("AhKh/QsQd/2h7hThJh9d/4c5c c x b1 b2 r9"), Random()).kind == "call"
+
+
+def test_it_locks_only_a_contest_that_folding_cannot_lose():
+    view = view_at("AhAd/QsQd/2h7hTc3s9d/4c5c")
+    for won, folds in ((1500, False), (1501, True)):
+        bot = Resolver(lock=True)
+        bot.clock = 30
+        bot.finish(view, won)
+        assert (bot.act(view, Random(1)) == poker.FOLD) == folds
+
+
+@pytest.mark.parametrize("option", ["iterations=0", "bid_multiplier=-1", "leaf=net", "bet=0"])
+def test_a_senseless_option_is_refused_by_name(option):
+    with pytest.raises(InputError, match=option.partition("=")[0]):
+        upcard.load_bot("auction", f"resolver:{option}")

@@ -1,0 +1,65 @@
+import itertools
+
+import numpy as np
+import pytest
+
+from upcard import InputError, poker
+from upcard.core.executors import Workers
+from upcard.poker.auction.boards import RENAMINGS, boards_of, flop_keys, standard_forms
+from upcard.poker.auction.third_card import STEP
+from upcard.poker.auction.third_card_table import third_card_table
+from upcard.poker.combos import with_suits
+
+ROUNDING = STEP / 2 + 1e-12
+
+
+def directly(hand, flop):
+    with_card, without = (
+        poker.equity(hand, "random", board=flop, cards=cards, exact=True).players[0].equity
+        for cards in ((3, 2), (2, 3))
+    )
+    return with_card - without
+
+
+@pytest.mark.parametrize(
+    ("hand", "flop"),
+    [
+        ("AdKd", "Td9d6h"),
+        ("2c7h", "7c7d7s"),
+        ("Qs3h", "Ks8s3s"),
+        ("5h4c", "Ac6h2d"),
+        ("Jc9d", "9c9h4c"),
+    ],
+)
+def test_a_look_up_under_any_suits_and_order_equals_the_equities(hand, flop):
+    value, hole, board = directly(hand, flop), poker.parse_cards(hand), poker.parse_cards(flop)
+    for suits, order in itertools.product(RENAMINGS, itertools.permutations(board)):
+        found = poker.third_card_value(with_suits(hole, suits), with_suits(order, suits))
+        assert found == pytest.approx(value, abs=ROUNDING)
+
+
+def test_the_shipped_table_is_what_the_generator_makes_of_any_flop():
+    rng = np.random.default_rng(1)
+    flops = np.array([rng.choice(52, 3, replace=False) for _ in range(12)])
+    made = third_card_table(flops, Workers())
+    for flop, row in zip(flops, made, strict=True):
+        shipped = poker.third_card_values(flop)
+        assert np.isnan(shipped).sum() == 1326 - 1176
+        assert np.nanmax(abs(shipped - row)) <= ROUNDING
+
+
+def test_there_are_1755_flops_and_each_renaming_leads_to_its_own():
+    assert len(flop_keys()) == 1755
+    boards = np.argsort(np.random.default_rng(2).random((200, 52)))[:, :5]
+    keys, renamings = standard_forms(boards)
+    for board, renaming, standard in zip(boards, renamings, boards_of(keys), strict=True):
+        assert sorted(with_suits(board, RENAMINGS[renaming])) == sorted(standard)
+
+
+@pytest.mark.parametrize(
+    ("hand", "flop", "words"),
+    [("AhKh", "Ah2c3c", "Ah is both"), ("Ah", "2c3c4c", "2 cards"), ("AhKh", "2c3c", "3 cards")],
+)
+def test_impossible_cards_are_refused(hand, flop, words):
+    with pytest.raises(InputError, match=words):
+        poker.third_card_value(hand, flop)

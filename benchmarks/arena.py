@@ -33,12 +33,14 @@ def run(bench: Bench) -> None:
         ours = functools.partial(_logged_match, "holdem", bot, bot, _HANDS)
         bench.race(f"Hold'em hands, {bot} v {bot}", _HANDS, ours, Rival("PokerKit", scaled))
 
-    heading("Match", "Decisions a second")
+    heading("Match", "Decisions a second", "With `--no-luck`")
     for game, a, b, n in _PAIRINGS:
-        seconds, decisions = min(
-            _logged_match(game, a, b, n, count=True) for _ in range(bench.repeats)
-        )
-        row(f"`{game} {a} {b}`", f"{decisions / seconds:,.0f}")
+        laps = [
+            [_logged_match(game, a, b, n, count=True, luck=luck) for luck in (True, False)]
+            for _ in range(bench.repeats)
+        ]
+        best = map(min, zip(*laps, strict=True))
+        row(f"`{game} {a} {b}`", *(f"{decisions / seconds:,.0f}" for seconds, decisions in best))
 
     heading("Bot", "Mean time a decision after the flop")
     for game in ("holdem", "auction"):
@@ -50,10 +52,14 @@ def run(bench: Bench) -> None:
         row(f"{hands:,}", f"{_peak_bytes(hands) / 1e6:.0f} MB")
 
 
-def _logged_match(game: str, a: str, b: str, n: int, count: bool = False) -> tuple[float, int]:
+def _logged_match(
+    game: str, a: str, b: str, n: int, count: bool = False, luck: bool = True
+) -> tuple[float, int]:
     """Return the seconds that a match takes as a run, and if asked its decisions."""
     with tempfile.TemporaryDirectory() as folder:
-        seconds = timed(lambda: upcard.match(game, a, b, n, seed=1, workers=1, out=folder))()
+        seconds = timed(
+            lambda: upcard.match(game, a, b, n, seed=1, luck=luck, workers=1, out=folder)
+        )()
         lines = Path(folder, "log.jsonl").read_text().splitlines() if count else []
     words = (word for line in lines for word in json.loads(line)["position"].split())
     return seconds, sum("/" not in word and "=" not in word for word in words)

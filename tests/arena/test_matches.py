@@ -4,7 +4,9 @@ import io
 import json
 import random
 import shutil
+import sys
 import tracemalloc
+import types
 
 import pytest
 
@@ -247,3 +249,12 @@ def test_a_changed_helper_is_refused(cli, tmp_path):
     (tmp_path / "plan.py").write_text("def act(view, rng): return view.check_or_fold()")
     assert "plan.py has changed" in cli.error("resume cut")
     assert "a run's own files" in cli.error("export cut --out cut/log.jsonl")
+
+
+def test_a_bot_from_a_module_that_workers_cannot_import_plays_in_this_process(monkeypatch):
+    module = types.ModuleType("made_on_the_spot")
+    exec("def caller(view, rng): return view.check_or_call()", vars(module))
+    monkeypatch.setitem(sys.modules, module.__name__, module)
+    # A clocked match goes to worker processes at once.
+    result = upcard.match("holdem", module.caller, "call", 4000, seed=1, clock=600, workers=2)
+    assert (result.mean, result.faults) == (0, (0, 0))

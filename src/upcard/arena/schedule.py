@@ -12,7 +12,7 @@ from upcard.arena.results import Match
 from upcard.arena.standings import Entrant, Standings
 from upcard.arena.table import Pairing, Played, Table
 from upcard.core.executors import worker_count
-from upcard.core.processes import can_be_sent, process_workers
+from upcard.core.processes import can_be_received, can_be_sent, process_workers
 from upcard.core.progress import OnProgress, Progress
 from upcard.core.runs import Run
 
@@ -89,7 +89,8 @@ def _play_blocks(
         if is_long and (workers := min(workers, count - done)) > 1:
             if can_be_sent(table):
                 with process_workers(workers) as pool:
-                    yield from pool.map(functools.partial(_play_block, table), blocks)
+                    if can_be_received(table, pool):
+                        yield from pool.map(functools.partial(_play_block, table), blocks)
             workers = 1
         if (block := next(blocks, None)) is None:
             return

@@ -4,6 +4,7 @@ They are loky's, which never re-run the caller's script and can be sent a class 
 """
 
 import os
+import pickle
 import signal
 import sys
 import threading
@@ -28,6 +29,21 @@ def can_be_sent(work: object) -> bool:
             cloudpickle.register_pickle_by_value(module)
     try:
         cloudpickle.dumps(work)
+    except Exception:
+        return False
+    return True
+
+
+def can_be_received(work: object, workers: Workers) -> bool:
+    """Return whether a worker can load `work`, which may name a module that only the caller has."""
+    import cloudpickle
+
+    return all(workers.map(_loads, [cloudpickle.dumps(work)]))
+
+
+def _loads(pickled: bytes) -> bool:
+    try:
+        pickle.loads(pickled)
     except Exception:
         return False
     return True

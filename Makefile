@@ -2,6 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
+PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 .PHONY: demo test test-bounds test-slow lint format bench
 
@@ -9,15 +10,15 @@ demo: $(VENV)/.installed
 	$(BIN)/upcard demo
 
 test: $(VENV)/.installed-dev
-	$(BIN)/python -m pytest
+	$(PYTEST)
 
 # Kernels check no bounds unless asked.
 test-bounds: $(VENV)/.installed-dev
-	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest tests/core tests/blackjack tests/auction tests/poker tests/solver tests/toepen \
+	NUMBA_BOUNDSCHECK=1 $(PYTEST) tests/core tests/blackjack tests/auction tests/poker tests/solver tests/toepen \
 		tests/learn/test_genetic.py --ignore tests/toepen/test_training.py
 
 test-slow: $(VENV)/.installed-dev
-	$(BIN)/python -m pytest -m slow
+	$(PYTEST) -m slow
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

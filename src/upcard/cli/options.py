@@ -31,6 +31,11 @@ RunFolder = Annotated[
 ]
 
 
+def flag(metavar: str, text: str, *names: str) -> Any:
+    """Return the annotation of a flag that takes a value."""
+    return typer.Option(*names, metavar=metavar, help=text)
+
+
 def flag_group(
     name: str, build: Callable[..., Any], **defaults: Any
 ) -> Callable[[_Command], _Command]:

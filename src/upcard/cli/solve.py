@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from upcard.cli import output
-from upcard.cli.options import Json, RunFolder, Workers, flag_group
+from upcard.cli.options import Json, RunFolder, Workers, flag, flag_group
 from upcard.core.errors import InputError
 
 _TABLE_KEYS = {
@@ -20,23 +20,19 @@ _TABLE_KEYS = {
 _NEEDED = ("board", "pot", "stack", "oop", "ip")
 
 
-def _flag(metavar: str, text: str, *names: str) -> Any:
-    return Option(*names, metavar=metavar, help=text)
-
-
 def _spot_flags(
-    board: Annotated[str | None, _flag("CARDS", "Three, four or five.")] = None,
-    pot: Annotated[float | None, _flag("CHIPS", "Already in the middle.")] = None,
-    stack: Annotated[str | None, _flag("CHIPS", "Behind, for each; or 400,380.")] = None,
-    oop: Annotated[str | None, _flag("RANGE", "Of the player who acts first.")] = None,
-    ip: Annotated[str | None, _flag("RANGE", "Of the other.")] = None,
-    oop_cards: Annotated[int | None, _flag("N", "3 adds any third card.")] = None,
-    ip_cards: Annotated[int | None, _flag("N", "Likewise.")] = None,
-    bet: Annotated[list[str] | None, _flag("SIZES", "As 50%,100%,allin.")] = None,
-    raises: Annotated[list[str] | None, _flag("SIZES", "As 3x,allin.", "--raise")] = None,
-    max_raises: Annotated[int | None, _flag("N", "On one street.")] = None,
-    streets: Annotated[int | None, _flag("N", "A depth limit: streets with betting.")] = None,
-    leaf: Annotated[str | None, _flag("NAME", "At that limit: allin or showdown.")] = None,
+    board: Annotated[str | None, flag("CARDS", "Three, four or five.")] = None,
+    pot: Annotated[float | None, flag("CHIPS", "Already in the middle.")] = None,
+    stack: Annotated[str | None, flag("CHIPS", "Behind, for each; or 400,380.")] = None,
+    oop: Annotated[str | None, flag("RANGE", "Of the player who acts first.")] = None,
+    ip: Annotated[str | None, flag("RANGE", "Of the other.")] = None,
+    oop_cards: Annotated[int | None, flag("N", "3 adds any third card.")] = None,
+    ip_cards: Annotated[int | None, flag("N", "Likewise.")] = None,
+    bet: Annotated[list[str] | None, flag("SIZES", "As 50%,100%,allin.")] = None,
+    raises: Annotated[list[str] | None, flag("SIZES", "As 3x,allin.", "--raise")] = None,
+    max_raises: Annotated[int | None, flag("N", "On one street.")] = None,
+    streets: Annotated[int | None, flag("N", "A depth limit: streets with betting.")] = None,
+    leaf: Annotated[str | None, flag("NAME", "At that limit: allin or showdown.")] = None,
     boost: Annotated[bool | None, Option(help="Lift draws at the leaf showdown.")] = None,
 ) -> dict[str, Any]:
     flags = {name: value for name, value in locals().items() if value is not None}
@@ -67,11 +63,11 @@ def solve(
     ] = None,
     flags: Any = None,
     target: Annotated[
-        float | None, _flag("PERCENT", "Stop at this exploitability. With no other limit, 0.5.")
+        float | None, flag("PERCENT", "Stop at this exploitability. With no other limit, 0.5.")
     ] = None,
-    iterations: Annotated[int | None, _flag("N", "Or after this many iterations.")] = None,
-    seconds: Annotated[float | None, _flag("S", "Or after this long.")] = None,
-    variant: Annotated[str | None, _flag("NAME", "Of CFR, such as dcfr or cfr+.")] = None,
+    iterations: Annotated[int | None, flag("N", "Or after this many iterations.")] = None,
+    seconds: Annotated[float | None, flag("S", "Or after this long.")] = None,
+    variant: Annotated[str | None, flag("NAME", "Of CFR, such as dcfr or cfr+.")] = None,
     estimate: Annotated[bool, Option("--estimate", help="Only say what memory it needs.")] = False,
     workers: Workers = None,
     out: RunFolder = None,
@@ -113,5 +109,5 @@ def _read(source: str | None, flags: dict[str, Any]) -> Any:
         names = [
             name for name, place in _TABLE_KEYS.items() if place[: len(error.keys)] == error.keys
         ]
-        flag = str([*names, *error.keys][0]).replace("_", "-")
-        raise InputError(f"--{flag}: {error.problem}") from None
+        blamed = str([*names, *error.keys][0]).replace("_", "-")
+        raise InputError(f"--{blamed}: {error.problem}") from None

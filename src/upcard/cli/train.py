@@ -6,7 +6,7 @@ import typer
 from typer import Option
 
 from upcard.cli import output
-from upcard.cli.options import Json, RunFolder, Seed, flag_group
+from upcard.cli.options import Json, RunFolder, Seed, flag, flag_group
 
 if TYPE_CHECKING:
     from upcard.jobs.training import Training
@@ -14,34 +14,30 @@ if TYPE_CHECKING:
 app = typer.Typer(no_args_is_help=True, help="Train a bot.")
 
 
-def _flag(metavar: str, text: str) -> Any:
-    return Option(metavar=metavar, help=text)
-
-
 def _changes(
-    steps: Annotated[int | None, _flag("N", "Stop after this many decisions.")] = None,
-    games: Annotated[int | None, _flag("N", "Or after this many games.")] = None,
-    seconds: Annotated[float | None, _flag("S", "Or after this long.")] = None,
-    encoding: Annotated[str | None, _flag("NAME", "summary, cards or original.")] = None,
-    payoff: Annotated[str | None, _flag("NAME", "An episode is a round or a game.")] = None,
-    hidden: Annotated[str | None, _flag("N,N", "The layers' widths.")] = None,
-    activation: Annotated[str | None, _flag("NAME", "relu or elu.")] = None,
+    steps: Annotated[int | None, flag("N", "Stop after this many decisions.")] = None,
+    games: Annotated[int | None, flag("N", "Or after this many games.")] = None,
+    seconds: Annotated[float | None, flag("S", "Or after this long.")] = None,
+    encoding: Annotated[str | None, flag("NAME", "summary, cards or original.")] = None,
+    payoff: Annotated[str | None, flag("NAME", "An episode is a round or a game.")] = None,
+    hidden: Annotated[str | None, flag("N,N", "The layers' widths.")] = None,
+    activation: Annotated[str | None, flag("NAME", "relu or elu.")] = None,
     dueling: Annotated[bool | None, Option(help="Separate value and advantages.")] = None,
     double: Annotated[bool | None, Option(help="Double Q-learning.")] = None,
     boltzmann: Annotated[bool | None, Option(help="Else epsilon-greedy.")] = None,
-    temperature: Annotated[str | None, _flag("FIRST,LAST", "Of exploration, or epsilon.")] = None,
-    learning_rate: Annotated[str | None, _flag("FIRST,LAST", "Adam's.")] = None,
-    anneal_steps: Annotated[int | None, _flag("N", "Over which those two fall.")] = None,
-    games_at_once: Annotated[int | None, _flag("N", "Stepped together.")] = None,
-    updates: Annotated[int | None, _flag("N", "After each step of them all.")] = None,
-    batch: Annotated[int | None, _flag("N", "Transitions in an update.")] = None,
-    replay: Annotated[int | None, _flag("N", "Transitions kept.")] = None,
-    warm_up: Annotated[int | None, _flag("N", "Random steps at the start.")] = None,
-    target_rate: Annotated[float | None, _flag("X", "The target's soft update.")] = None,
-    average_rate: Annotated[float | None, _flag("X", "Weight averaging; 1 is none.")] = None,
-    pool: Annotated[float | None, _flag("X", "Share of games against past selves.")] = None,
-    pool_temperature: Annotated[float | None, _flag("X", "At which those play.")] = None,
-    epoch_steps: Annotated[int | None, _flag("N", "Between checkpoints.")] = None,
+    temperature: Annotated[str | None, flag("FIRST,LAST", "Of exploration, or epsilon.")] = None,
+    learning_rate: Annotated[str | None, flag("FIRST,LAST", "Adam's.")] = None,
+    anneal_steps: Annotated[int | None, flag("N", "Over which those two fall.")] = None,
+    games_at_once: Annotated[int | None, flag("N", "Stepped together.")] = None,
+    updates: Annotated[int | None, flag("N", "After each step of them all.")] = None,
+    batch: Annotated[int | None, flag("N", "Transitions in an update.")] = None,
+    replay: Annotated[int | None, flag("N", "Transitions kept.")] = None,
+    warm_up: Annotated[int | None, flag("N", "Random steps at the start.")] = None,
+    target_rate: Annotated[float | None, flag("X", "The target's soft update.")] = None,
+    average_rate: Annotated[float | None, flag("X", "Weight averaging; 1 is none.")] = None,
+    pool: Annotated[float | None, flag("X", "Share of games against past selves.")] = None,
+    pool_temperature: Annotated[float | None, flag("X", "At which those play.")] = None,
+    epoch_steps: Annotated[int | None, flag("N", "Between checkpoints.")] = None,
 ) -> dict[str, Any]:
     changes = {name: value for name, value in locals().items() if value is not None}
     if hidden is not None:
@@ -55,10 +51,10 @@ def _changes(
 @app.command()
 @flag_group("changes", _changes)
 def toepen(
-    preset: Annotated[str, _flag("NAME", "default, or original for DeepToep's own.")] = "default",
-    against: Annotated[str | None, _flag("BOT", "Exploit this bot, not itself.")] = None,
+    preset: Annotated[str, flag("NAME", "default, or original for DeepToep's own.")] = "default",
+    against: Annotated[str | None, flag("BOT", "Exploit this bot, not itself.")] = None,
     changes: Any = None,
-    test_games: Annotated[int, _flag("N", "Against each opponent, at the end.")] = 10_000,
+    test_games: Annotated[int, flag("N", "Against each opponent, at the end.")] = 10_000,
     seed: Seed = None,
     out: RunFolder = None,
     as_json: Json = False,

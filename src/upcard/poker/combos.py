@@ -1,6 +1,7 @@
 """Every combination of up to three cards, each with a fixed number."""
 
 import functools
+import itertools
 import math
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
@@ -39,6 +40,19 @@ def combo_number(cards: ArrayLike) -> Any:
     return _CHOOSE[np.arange(ordered.shape[-1]), ordered].sum(axis=-1)
 
 
+def subset_numbers(hands: NDArray[Any], size: int) -> NDArray[np.intp]:
+    """Return [hand, subset]: the number of each combo of `size` cards within each hand."""
+    places = list(itertools.combinations(range(hands.shape[1]), size))
+    numbers: NDArray[np.intp] = combo_number(hands[:, places])
+    return numbers
+
+
+@functools.cache
+def pairs_of_triples() -> NDArray[np.intp]:
+    """Return [pair, triple]: the three pairs within every combo of three cards."""
+    return np.ascontiguousarray(subset_numbers(all_combos(3).cards, 2).T)
+
+
 def mask_of(cards: Iterable[int]) -> np.uint64:
     """Return the evaluator's mask of some distinct cards."""
     return np.uint64(CARD_MASK[list(cards)].sum())
@@ -54,6 +68,11 @@ def with_suits(cards: ArrayLike, suits: tuple[int, ...]) -> NDArray[np.intp]:
     ranks, old_suits = np.divmod(np.asarray(cards, np.intp), 4)
     renamed: NDArray[np.intp] = 4 * ranks + np.array(suits)[old_suits]
     return renamed
+
+
+def renamed(cards: Iterable[int], suits: tuple[int, ...]) -> tuple[int, ...]:
+    """Like `with_suits` for a few cards, the lowest first."""
+    return tuple(sorted(card - card % 4 + suits[card % 4] for card in cards))
 
 
 @functools.cache

@@ -25,7 +25,7 @@ from upcard.core.errors import InputError, quoted, whole_number
 from upcard.core.executors import even_chunks
 from upcard.core.kernels import inline, kernel, u64
 from upcard.core.streams import Key, choose_seed, next_below, next_uniform, open_stream, stream_key
-from upcard.poker.combos import as_hand, mask_of, renumbered
+from upcard.poker.combos import as_hand, mask_of, renamed, renumbered
 from upcard.poker.holdings import Holdings
 from upcard.poker.incremental import Hand, join, overlap, strength_of
 from upcard.poker.ranges import Range, RangeLike, as_range
@@ -166,10 +166,6 @@ def _harmless_renamings(hands: Range) -> list[tuple[int, ...]]:
 
 def _canonical(spot: _Spot) -> _Spot:
     """Return one spot for all that differ only in card order, or in suits the range ignores."""
-
-    def renamed(cards: tuple[int, ...], suits: tuple[int, ...]) -> tuple[int, ...]:
-        return tuple(sorted(card - card % 4 + suits[card % 4] for card in cards))
-
     hole, board = min(
         (renamed(spot.hole, suits), renamed(spot.board, suits))
         for suits in _harmless_renamings(spot.against)

@@ -1,14 +1,13 @@
 """The hands that one player can hold, once some cards are known to be elsewhere."""
 
 import functools
-import itertools
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from upcard.core.errors import InputError, quoted
-from upcard.poker.combos import all_combos, combo_number
+from upcard.poker.combos import all_combos, pairs_of_triples
 from upcard.poker.ranges import Range
 
 
@@ -28,8 +27,7 @@ class Holdings(NamedTuple):
         if size < hands.hand_size:
             raise InputError(f"range {quoted(str(hands))} has three-card hands, not two-card ones.")
         if size > hands.hand_size:
-            pairs = all_combos(size).cards[:, list(itertools.combinations(range(size), 2))]
-            weights = weights[combo_number(pairs)].sum(axis=1)
+            weights = weights[pairs_of_triples()].sum(axis=0)
         combo, every = np.flatnonzero(weights), all_combos(size)
         return cls(size, combo, every.key[combo], every.mask[combo], weights[combo] / weights.max())
 

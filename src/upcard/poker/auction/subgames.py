@@ -1,14 +1,11 @@
 """One hand after the flop as a series of small solves, with both ranges carried between them."""
 
-import functools
-import itertools
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from upcard.poker.combos import all_combos, combo_number, mask_of
+from upcard.poker.combos import all_combos, combo_number, mask_of, pairs_of_triples
 from upcard.poker.rules import Action, Move, View
 from upcard.poker.solver.betting import Betting, Choices, Opening, Size, betting_tree, total_of
 from upcard.poker.solver.engine import Numbers, Solver
@@ -27,20 +24,14 @@ class Style(NamedTuple):
     """How subgames are built."""
 
     bet: float
-    raise_: float
+    """As a share of the pot, for raises too."""
     runs_out: bool
     boost: bool
 
 
-@functools.cache
-def _pairs_of_triples() -> NDArray[np.intp]:
-    pairs = all_combos(3).cards[:, list(itertools.combinations(range(3), 2))]
-    return np.ascontiguousarray(combo_number(pairs).T)
-
-
 def with_third_card(weights: Numbers) -> Numbers:
     """Return a range of two-card hands once each has got any third card."""
-    triples: Numbers = weights[_pairs_of_triples()].sum(axis=0)
+    triples: Numbers = weights[pairs_of_triples()].sum(axis=0)
     return triples
 
 
@@ -101,7 +92,8 @@ class Street:
     def _betting(self, view: View) -> Betting:
         theirs = view.bet + view.to_call
         stack = min(view.stack + view.bet, view.their_stack + theirs)
-        choices = Choices((Size("pot", self._style.bet),), (Size("pot", self._style.raise_),))
+        sizes = (Size("pot", self._style.bet),)
+        choices = Choices(sizes, sizes)
         pot, streets = view.pot - view.bet - theirs, [(choices, choices)]
         return Betting(pot, stack, streets, chip=1, last=self._last, least_bet=view.blinds[1])
 

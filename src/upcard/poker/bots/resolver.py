@@ -51,7 +51,7 @@ class Resolver(Bot):
             None if iterations is None else whole_number("iterations", iterations, 1, 100_000)
         )
         self._bid_multiplier, self._locks = bid_multiplier, lock
-        self._style = Style(bet, bet, leaf == "allin", boost)
+        self._style = Style(bet, leaf == "allin", boost)
         self._time, self._won = TimeManager(), 0.0
         self._street: Street | None = None
         self._seen: View | None = None

@@ -1,12 +1,11 @@
 """Card removal in double precision, for turning counterfactual values into chips a hand."""
 
-import itertools
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from upcard.poker.combos import all_combos, combo_number
+from upcard.poker.combos import all_combos, subset_numbers
 from upcard.poker.solver.engine import Numbers
 
 # Less than this share of a range is what rounding leaves of nothing.
@@ -18,7 +17,9 @@ class Removal:
 
     def __init__(self, own: NDArray[Any], other: NDArray[Any]) -> None:
         sizes = range(1, min(own.shape[1], other.shape[1]) + 1)
-        self._subsets = [(size, _subsets(own, size), _subsets(other, size)) for size in sizes]
+        self._subsets = [
+            (size, subset_numbers(own, size), subset_numbers(other, size)) for size in sizes
+        ]
         self._count = len(own)
 
     def faced(self, reach: Numbers) -> Numbers:
@@ -29,9 +30,3 @@ class Removal:
             holding = np.bincount(other.ravel(), weights, len(all_combos(size).cards))
             faced += (-1) ** size * holding[own].sum(axis=1)
         return np.where(faced > _ROUNDING * total, faced, 0.0)
-
-
-def _subsets(hands: NDArray[Any], size: int) -> NDArray[np.intp]:
-    places = list(itertools.combinations(range(hands.shape[1]), size))
-    numbers: NDArray[np.intp] = combo_number(hands[:, places])
-    return numbers

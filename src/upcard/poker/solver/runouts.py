@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from upcard.core.cards import DECK_SIZE, SUITS
 from upcard.core.intrinsics import trailing_zeros
 from upcard.core.kernels import internal, kernel, u64
-from upcard.poker.combos import all_combos, as_hand, mask_of, renumbered
+from upcard.poker.combos import all_combos, as_hand, mask_of, renamed, renumbered
 from upcard.poker.incremental import (
     Hand,
     add_card,
@@ -31,11 +31,6 @@ SAME_SUITS: Suits = tuple(range(len(SUITS)))
 # With a boost, a hand with one good draw, or with both kinds, ranks no lower than this share of
 # all two-card hands do.
 _DRAW_RANKS = (0.7, 0.9)
-
-
-def renamed(cards: Iterable[int], suits: Suits) -> tuple[int, ...]:
-    """Return cards with their suits renamed, the lowest first."""
-    return tuple(sorted(card - card % 4 + suits[card % 4] for card in cards))
 
 
 def symmetries_of(board: Sequence[int], ranges: Iterable[tuple[int, Numbers]]) -> list[Suits]:

@@ -1,16 +1,15 @@
 """Node locks: from a spot's words to frequencies at a decision."""
 
-import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from upcard.core.errors import InputError, quoted
-from upcard.poker.combos import all_combos, combo_number, mask_of
+from upcard.poker.combos import all_combos, mask_of, pairs_of_triples, renamed
 from upcard.poker.ranges.printing import combo_names
 from upcard.poker.solver.engine import Lock, Numbers
-from upcard.poker.solver.runouts import Runouts, Suits, renamed
+from upcard.poker.solver.runouts import Runouts, Suits
 from upcard.poker.solver.tree import Node
 from upcard.poker.spots.lines import ANY_CARD, Line, action_named, follow
 from upcard.poker.spots.spot import FixedPlay, Spot, blaming, range_of
@@ -83,9 +82,8 @@ def _frequencies(spot: Spot, number: int, play: FixedPlay, line: Line) -> Number
         frequencies[rest] = (1 - frequencies.sum(axis=0)).clip(0)
     total = frequencies.sum(axis=0)
     with blaming(*keys):
-        for hand in np.flatnonzero(((total > 0) | is_held & names_all) & (abs(total - 1) > _SLACK))[
-            -1:
-        ]:
+        is_named = (total > 0) | is_held & names_all
+        for hand in np.flatnonzero(is_named & (abs(total - 1) > _SLACK))[-1:]:
             [name] = combo_names(size, np.array([hand]))
             advice = ' Give one action the "rest".' if total[hand] < 1 else ""
             raise InputError(f"the frequencies of {name} add up to {total[hand]:g}, not 1.{advice}")
@@ -102,6 +100,5 @@ def _weights(text: str, size: int) -> Numbers:
         raise InputError("it has three-card hands, and the player holds two cards.")
     if hands.hand_size == size:
         return hands.weights
-    pairs = all_combos(size).cards[:, list(itertools.combinations(range(size), 2))]
-    weights: Numbers = hands.weights[combo_number(pairs)].max(axis=1)
+    weights: Numbers = hands.weights[pairs_of_triples()].max(axis=0)
     return weights

@@ -1,7 +1,6 @@
 """One point of a solved hand: who does what there, and what each hand is worth."""
 
 import functools
-import itertools
 import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -10,7 +9,7 @@ import numpy as np
 
 from upcard.core.cards import format_cards, parse_cards
 from upcard.core.spreadsheets import csv_text
-from upcard.poker.combos import all_combos, combo_number, mask_of
+from upcard.poker.combos import all_combos, mask_of, subset_numbers
 from upcard.poker.ranges.printing import combo_names
 from upcard.poker.solver.betting import total_of
 from upcard.poker.solver.engine import Numbers, Solver
@@ -117,7 +116,7 @@ class Situation:
         if node.end:
             return np.empty((GRID_SIDE, GRID_SIDE, 0))
         cards = self._game.runouts.holdings[node.player].cards
-        pairs = combo_number(cards[:, list(itertools.combinations(range(cards.shape[1]), 2))])
+        pairs = subset_numbers(cards, 2)
         taken = self._strategy(node, len(self._line.dealt)) * self._likely(node.player)
         places, weights = CELL_OF_COMBO[pairs].ravel(), taken.repeat(pairs.shape[1], axis=1)
         sums = np.array([np.bincount(places, row, cells) for row in weights]).T

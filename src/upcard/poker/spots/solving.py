@@ -176,7 +176,7 @@ def _complete(
         saved = _solved(game, settings, run, saved, workers, progress)
         if run:
             run.save(saved)
-    checks = tuple(Check(int(count), *rest) for count, *rest in saved["checks"].tolist())
+    checks = tuple(_checks_in(saved))
     solution = Solution(
         game,
         saved["strategy"],
@@ -223,9 +223,7 @@ def _iterate(
     saved: Arrays | None,
     progress: OnProgress,
 ) -> list[Check]:
-    checks = (
-        [Check(int(count), *rest) for count, *rest in saved["checks"].tolist()] if saved else []
-    )
+    checks = _checks_in(saved) if saved else []
     solver.load()
     saved_at = time.monotonic()
     started = saved_at - (float(saved["seconds"]) if saved else 0.0)
@@ -246,6 +244,10 @@ def _iterate(
         if run and time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
             run.save(solver.state() | {"checks": np.array(checks), "seconds": np.array(seconds)})
             saved_at = time.monotonic()
+
+
+def _checks_in(saved: Arrays) -> list[Check]:
+    return [Check(int(count), *rest) for count, *rest in saved["checks"].tolist()]
 
 
 def _iterations_needed(check: Check, target: float) -> float:

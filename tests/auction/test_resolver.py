@@ -8,7 +8,6 @@ import upcard
 from upcard import InputError, poker
 from upcard.poker import Auction
 from upcard.poker.auction import preflop
-from upcard.poker.auction.clock import TimeManager
 from upcard.poker.auction.preflop_solving import preflop_solver
 from upcard.poker.bots import resolver
 from upcard.poker.bots.resolver import Resolver
@@ -104,32 +103,11 @@ def test_it_beats_a_calling_station():
     )
 
 
-def test_the_clock_is_spread_evenly_and_never_runs_out():
-    manager, clock, spent = TimeManager(), 30.0, []
-    for _ in range(1000):
-        # Twice the decisions that it expects, each of which overruns.
-        for street in (3, 3, 4, 4, 5, 5):
-            spent.append(manager.allot(clock, street))
-            clock -= spent[-1] + 0.0002
-        manager.end_hand()
-    assert 0 < clock < 1.5
-    assert np.mean(spent[600:1200]) == pytest.approx(np.mean(spent[4200:4800]), rel=0.25)
-
-
 def test_short_of_time_it_plays_without_solving(monkeypatch):
-    monkeypatch.setattr(resolver, "Street", None)
+    monkeypatch.setattr(resolver, "DealtStreet", None)
     bot = Resolver()
     bot.clock = 1.0
     assert bot.act(view_at("AhKh/QsQd/2h7hThJh9d/4c5c c x b1 b2 r9"), Random()).kind == "call"
-
-
-def test_it_locks_only_a_contest_that_folding_cannot_lose():
-    view = view_at("AhAd/QsQd/2h7hTc3s9d/4c5c")
-    for won, folds in ((1500, False), (1501, True)):
-        bot = Resolver(lock=True)
-        bot.clock = 30
-        bot.finish(view, won)
-        assert (bot.act(view, Random(1)) == poker.FOLD) == folds
 
 
 @pytest.mark.parametrize("option", ["iterations=0", "bid_multiplier=-1", "leaf=net", "bet=0"])

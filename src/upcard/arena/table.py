@@ -4,7 +4,6 @@ from typing import NamedTuple, Protocol
 
 Pairing = tuple[int, int]
 """The places of the bots A and B in the list of all."""
-CONTEST_DEALS = 1000
 
 
 class Terms(NamedTuple):

@@ -42,9 +42,13 @@ _BOTS = {
     "auction": {
         "bid-all": f"{_BASELINES}:BidAll",
         "resolver": "upcard.poker.bots.resolver:Resolver",
+        "champion": "upcard.poker.bots.champion:Champion",
     },
 }
-TRAINED = {"toepen-train": ("toepen", _BOTS["toepen"]["deeptoep"], "weights.safetensors")}
+TRAINED = {
+    "toepen-train": ("toepen", _BOTS["toepen"]["deeptoep"], "weights.safetensors"),
+    "auction-train": ("auction", _BOTS["auction"]["champion"], "blueprint.npz"),
+}
 """For each kind of run that is a bot: its family, the bot, and its file of `weights`."""
 _FOR_ANY_GAME = {"random": "upcard.core.game:UniformBot"}
 

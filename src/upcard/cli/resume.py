@@ -7,7 +7,7 @@ import typer
 
 from upcard.cli import output
 from upcard.cli.options import Json, Workers
-from upcard.cli.train import show_training
+from upcard.cli.train import show_blueprint, show_training
 
 
 def resume(
@@ -31,6 +31,8 @@ def resume(
         output.report(result, show_tournament, as_json=as_json)
     elif isinstance(result, jobs.Training):
         output.report(result, show_training, as_json=as_json)
+    elif isinstance(result, jobs.BlueprintTraining):
+        output.report(result, show_blueprint, as_json=as_json)
     elif isinstance(result, Solution):
         output.report(result, show_solution, as_json=as_json)
     else:

@@ -6,12 +6,16 @@ import typer
 from typer import Option
 
 from upcard.cli import output
-from upcard.cli.options import Json, RunFolder, Seed, flag, flag_group
+from upcard.cli.options import Json, RunFolder, Seed, Workers, flag, flag_group
 
 if TYPE_CHECKING:
-    from upcard.jobs.training import Training
+    from upcard.jobs import BlueprintTraining, Training
 
 app = typer.Typer(no_args_is_help=True, help="Train a bot.")
+
+
+def _listed(text: str) -> list[int | str]:
+    return [int(n) if n.strip().isdecimal() else n for n in text.split(",")] if text else []
 
 
 def _changes(
@@ -41,7 +45,7 @@ def _changes(
 ) -> dict[str, Any]:
     changes = {name: value for name, value in locals().items() if value is not None}
     if hidden is not None:
-        changes["hidden"] = [int(n) if n.strip().isdecimal() else n for n in hidden.split(",")]
+        changes["hidden"] = _listed(hidden)
     for pair in changes.keys() & {"temperature", "learning_rate"}:
         ends = changes[pair].split(",")
         changes[pair] = ends * 2 if len(ends) == 1 else ends
@@ -75,6 +79,7 @@ def toepen(
             seed=seed,
             progress=progress,
         )
+    assert isinstance(result, jobs.Training)
     output.report(result, show_training, as_json=as_json)
 
 
@@ -98,4 +103,49 @@ def show_training(result: "Training") -> None:
             else []
         ),
         f"The run is a bot: {output.command('match', 'toepen', result.folder, 'deeptoep')}",
+    )
+
+
+def _blueprint_changes(
+    deals: Annotated[int | None, flag("N", "Stop after this many deals.")] = None,
+    seconds: Annotated[float | None, flag("S", "Or after this long.")] = None,
+    opens: Annotated[str | None, flag("X,X", "First raises before the flop, in pots.")] = None,
+    reraises: Annotated[str | None, flag("X,X", "Second raises before the flop.")] = None,
+    bets: Annotated[str | None, flag("X,X", "Bets after the flop.")] = None,
+    raises: Annotated[str | None, flag("X,X", "Raises after the flop.")] = None,
+    clusters: Annotated[str | None, flag("N,N,N,N", "Auction, flop, turn and river.")] = None,
+    explore: Annotated[float | None, flag("X", "Chance of trying unplayed options.")] = None,
+    tremble: Annotated[float | None, flag("X", "Chance that the other bids at random.")] = None,
+) -> dict[str, Any]:
+    given = {name: value for name, value in locals().items() if value is not None}
+    return {name: _listed(v) if isinstance(v, str) else v for name, v in given.items()}
+
+
+@app.command()
+@flag_group("changes", _blueprint_changes)
+def auction(
+    changes: Any = None,
+    seed: Seed = None,
+    workers: Workers = None,
+    out: RunFolder = None,
+    as_json: Json = False,
+) -> None:
+    """Train a blueprint for champion by Monte Carlo CFR."""
+    from upcard.core.runs import run_folder
+    from upcard.poker.blueprint.training import BlueprintSettings, train_blueprint
+
+    settings = BlueprintSettings(**changes)
+    with output.progress_bar("Training") as progress, run_folder(out, "train") as folder:
+        result = train_blueprint(
+            settings, out=folder, seed=seed, workers=workers, progress=progress
+        )
+    output.report(result, show_blueprint, as_json=as_json)
+
+
+def show_blueprint(result: "BlueprintTraining") -> None:
+    """Print a blueprint's training for people."""
+    output.show(
+        f"Trained {result.choices:,} choices on {result.deals:,} deals in {result.seconds:.0f} s, "
+        f"seed {result.seed}.",
+        f"The run is a bot: {output.command('match', 'auction', result.folder, 'champion')}",
     )

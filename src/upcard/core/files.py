@@ -20,6 +20,7 @@ _RUN_FILES = (
     "log.jsonl",
     "checkpoint.safetensors",
     "weights.safetensors",
+    "blueprint.npz",
 )
 _MARKED_ENCODINGS = (
     (codecs.BOM_UTF32_LE, "utf-32"),  # Before UTF-16, whose mark begins the same.

@@ -13,6 +13,9 @@ from upcard.core.errors import InputError
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+CONTEST_DEALS = 1000
+"""The games for which a bot has one clock."""
+
 
 class State(ABC):
     """One game in progress, hidden cards included. Bots never see it."""

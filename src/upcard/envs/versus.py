@@ -8,8 +8,7 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from upcard import catalog
-from upcard.arena.table import CONTEST_DEALS
-from upcard.core.game import Bot
+from upcard.core.game import CONTEST_DEALS, Bot
 from upcard.core.streams import Stream
 from upcard.envs.masks import OnIllegal, Referee, codec_of, is_allowed
 

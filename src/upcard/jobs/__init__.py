@@ -5,9 +5,12 @@ from upcard.jobs.game_logs import import_logs
 from upcard.jobs.matches import export, match, tournament
 from upcard.jobs.resuming import resume
 from upcard.jobs.training import Training, train
+from upcard.poker.blueprint.training import BlueprintSettings, BlueprintTraining
 from upcard.poker.pokerbots.checks import BotCheck
 
 __all__ = [
+    "BlueprintSettings",
+    "BlueprintTraining",
     "BotCheck",
     "Bundle",
     "Training",

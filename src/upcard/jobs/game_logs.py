@@ -7,9 +7,10 @@ from upcard import catalog
 from upcard.arena import Match
 from upcard.arena.blocks import log_line
 from upcard.arena.standings import Entrant, Standings
-from upcard.arena.table import CONTEST_DEALS, Played, Terms
+from upcard.arena.table import Played, Terms
 from upcard.core.errors import InputError
 from upcard.core.files import PathLike, read_text, user_path
+from upcard.core.game import CONTEST_DEALS
 from upcard.core.runs import Manifest, start_run
 from upcard.jobs.matches import MATCH
 from upcard.poker import Auction

@@ -14,13 +14,13 @@ from upcard import catalog
 from upcard.arena.blocks import GameTable
 from upcard.arena.schedule import Schedule
 from upcard.arena.standings import Entrant
-from upcard.arena.table import CONTEST_DEALS, Table, Terms
+from upcard.arena.table import Table, Terms
 from upcard.catalog import BotLike, GameLike, Maker
 from upcard.catalog.files import CHANGED, checksum_of
 from upcard.catalog.programs import built, folder_of, program_maker
 from upcard.core.errors import InputError
 from upcard.core.files import user_path
-from upcard.core.game import Game
+from upcard.core.game import CONTEST_DEALS, Game
 from upcard.core.settings import Settings, between
 from upcard.poker.pokerbots.engine import ENGINE_FILE, EngineTable
 from upcard.poker.pokerbots.folders import BotFolder, find_python

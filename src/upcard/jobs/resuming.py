@@ -10,11 +10,20 @@ from upcard.core.files import PathLike
 from upcard.core.progress import OnProgress, ignore_progress
 from upcard.core.runs import Run, reopen_run
 from upcard.jobs import matches, training
+from upcard.poker.blueprint import training as blueprints
 from upcard.poker.spots import Solution, solving
 
-Result = evolution_run.Evolution | Match | Tournament | training.Training | Solution
+Result = (
+    evolution_run.Evolution
+    | Match
+    | Tournament
+    | training.Training
+    | blueprints.BlueprintTraining
+    | Solution
+)
 
 _RESUMERS: dict[str, Callable[[Run, int, OnProgress], Result]] = {
+    blueprints.KIND: blueprints.resume_blueprint,
     evolution_run.KIND: evolution_run.resume_evolution,
     matches.MATCH: matches.resume_matches,
     matches.TOURNAMENT: matches.resume_matches,

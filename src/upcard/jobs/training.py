@@ -1,4 +1,4 @@
-"""Starting and resuming the training of a network."""
+"""Starting a training of either game, and resuming that of a network."""
 
 import dataclasses
 import json
@@ -17,6 +17,7 @@ from upcard.core.progress import OnProgress, ignore_progress
 from upcard.core.runs import Manifest, Run, start_run, stored_settings
 from upcard.core.streams import choose_seed, stream_key
 from upcard.learn.dqn.network import write_network
+from upcard.poker.blueprint.training import BlueprintSettings, BlueprintTraining, train_blueprint
 from upcard.toepen import Toepen
 from upcard.toepen.bots.deeptoep import Policy, PolicyBot
 from upcard.toepen.encodings import ENCODINGS
@@ -27,7 +28,6 @@ if TYPE_CHECKING:
 
 KIND = "toepen-train"
 WEIGHTS_FILE = "weights.safetensors"
-_DEFAULT_SETTINGS = TrainingSettings()
 _EPOCH_TEST_SHARE = 40
 
 
@@ -60,17 +60,40 @@ class Training:
 
 def train(
     game: str,
-    settings: TrainingSettings = _DEFAULT_SETTINGS,
+    settings: TrainingSettings | BlueprintSettings | None = None,
     *,
     out: PathLike,
     against: BotLike | None = None,
     test_games: int = 10_000,
     seed: int | None = None,
+    workers: int | None = None,
     progress: OnProgress = ignore_progress,
+) -> Training | BlueprintTraining:
+    """Train a bot by self-play, as a run in `out`.
+
+    For toepen it is a network, which may instead exploit the bot `against`, and is tested on
+    `test_games`. For auction it is a blueprint, learnt by `workers` threads.
+    """
+    given: Any = settings
+    if game == "toepen":
+        given = TrainingSettings() if given is None else given
+        return _train_network(given, out, against, test_games, seed, progress)
+    if game != "auction":
+        raise InputError(f"only toepen and auction can be trained, not {quoted(str(game))}.")
+    if against is not None:
+        raise InputError("a blueprint learns by self-play alone, so it cannot be given against.")
+    given = BlueprintSettings() if given is None else given
+    return train_blueprint(given, out=out, seed=seed, workers=workers, progress=progress)
+
+
+def _train_network(
+    settings: TrainingSettings,
+    out: PathLike,
+    against: BotLike | None,
+    test_games: int,
+    seed: int | None,
+    progress: OnProgress,
 ) -> Training:
-    """Train a network by self-play, or to exploit the bot `against`, as a run in `out`."""
-    if game != "toepen":
-        raise InputError(f"only toepen can be trained, not {quoted(str(game))}.")
     require_type("settings", settings, TrainingSettings)
     test_games, seed = whole_number("test_games", test_games, 1, 10**6), choose_seed(seed)
     opponent = None if against is None else catalog.bot_maker(Toepen(), against)

@@ -92,6 +92,13 @@ def unsuited_strength(low: int, high: int) -> int:
 
 
 @inline
+def strength_by_ranks(hand: Hand) -> int:
+    """Return a hand's strength if flushes did not count."""
+    key = u64(hand[0])
+    return unsuited_strength(key >> u64(LOW_SHIFT), key & u64((1 << SUIT_SHIFT) - 1))
+
+
+@inline
 def suit_strength(mask: int, suit: int) -> int:
     """Return the strength of a hand's flush in one suit, or 0."""
     strength: int = SUITED_STRENGTH[u64(mask) >> u64(16) * u64(suit) & u64(_RANK_BITS)]
@@ -101,9 +108,7 @@ def suit_strength(mask: int, suit: int) -> int:
 @inline
 def strength_of(hand: Hand) -> int:
     """Return the strength of the best five cards, as `poker.evaluate` does; 0 for under five."""
-    key = u64(hand[0])
-    strength = unsuited_strength(key >> u64(LOW_SHIFT), key & u64((1 << SUIT_SHIFT) - 1))
-    flush = _suits_with(key, 5)
+    strength, flush = strength_by_ranks(hand), _suits_with(hand[0], 5)
     if flush:
         suit = (trailing_zeros(flush) - u64(SUIT_SHIFT)) >> u64(2)
         # Eight cards can hold both a flush and a full house or quads.

@@ -1,4 +1,4 @@
-"""One hand after the flop as a series of small solves, with both ranges carried between them."""
+"""One street as a series of small solves, with both ranges carried between them."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -7,7 +7,8 @@ import numpy as np
 
 from upcard.poker.combos import all_combos, combo_number, mask_of, pairs_of_triples
 from upcard.poker.rules import Action, Move, View
-from upcard.poker.solver.betting import Betting, Choices, Opening, Size, betting_tree, total_of
+from upcard.poker.solver.betting import Betting, Choices, Opening, betting_tree, total_of
+from upcard.poker.solver.deals import Deal
 from upcard.poker.solver.engine import Numbers, Solver
 from upcard.poker.solver.runouts import Runouts
 from upcard.poker.solver.tree import End, Node, Tree
@@ -16,17 +17,25 @@ from upcard.poker.solver.tree import End, Node, Tree
 DOUBT = 0.03
 _LEAST_WEIGHT = 1e-3
 """Of the likeliest hand's. Rarer hands are left out of a street's solves."""
-_PLIES = 2
-"""So that a tree's ends fit one vector. A later raise gets a solve of its own."""
+
+
+class Hands(NamedTuple):
+    """Both players' as a street begins. Player 0 is seat 1, which acts first."""
+
+    deal: Deal
+    weights: Sequence[Numbers]
+    own: int
+    """Which of its player's the bot holds."""
 
 
 class Style(NamedTuple):
     """How subgames are built."""
 
-    bet: float
-    """As a share of the pot, for raises too."""
-    runs_out: bool
-    boost: bool
+    choices: Choices
+    plies: int
+    """So many actions may be a bet or raise. A later one gets a solve of its own."""
+    runs_out: bool = False
+    boost: bool = False
 
 
 def with_third_card(weights: Numbers) -> Numbers:
@@ -36,31 +45,16 @@ def with_third_card(weights: Numbers) -> Numbers:
 
 
 class Street:
-    """One street's betting, from one seat. Player 0 is seat 1, which acts first."""
+    """The betting on a board of `size` cards, from one seat."""
 
-    def __init__(self, view: View, size: int, ranges: Sequence[Numbers], style: Style) -> None:
-        """It is the street of `size` board cards, and `ranges` are as it began."""
-        self.size, self._player, self._style = size, 1 - view.seat, style
-        board, own = view.board[:size], int(combo_number(view.hole))
-        sizes = [len(view.hole), view.their_cards][:: 1 if view.seat else -1]
-        kept = []
-        for player, weights in enumerate(ranges):
-            alive = weights * (all_combos(sizes[player]).mask & mask_of(board) == 0)
-            alive /= alive.max() or 1
-            kept.append(alive * (alive >= _LEAST_WEIGHT))
-        kept[self._player][own] = max(kept[self._player][own], _LEAST_WEIGHT)
-
-        runs_out = style.runs_out and size < 5
-        self._runouts = Runouts(board, sizes, kept, [5 - size] if runs_out else [])
-        self._deal = self._runouts.deal(boost=style.boost and size < 5 and not runs_out)
-        self._hand = int(np.searchsorted(self._runouts.combos[self._player], own))
-        self._weights = list(self._runouts.weights)
-        self._last = End.DEAL if runs_out else End.SHOWDOWN
+    def __init__(self, seat: int, size: int, hands: Hands, style: Style) -> None:
+        self.size, self._player, self._style = size, 1 - seat, style
+        self._deal, self._hand, self._weights = hands.deal, hands.own, list(hands.weights)
         self._solver: Solver | None = None
         self._node: Node | None = None
         self._followed = 0
 
-    def decide(self, view: View, work: Callable[[Solver], None]) -> dict[Node, float]:
+    def decide(self, view: View, work: Callable[[Solver], None]) -> list[tuple[Action, float]]:
         """Solve from the other's last move, whatever its size, and return this hand's choices."""
         moves = self._moves(view)
         self._follow(moves[:-1])
@@ -68,7 +62,7 @@ class Street:
         for move in moves[:-1]:
             bets[1 - move.seat] = move.action.amount
         player, taken = (1 - self._player, moves[-1].action.amount) if moves else (0, 0)
-        opening = Opening(player, bets[player], bets[1 - player], taken, _PLIES)
+        opening = Opening(player, bets[player], bets[1 - player], taken, self._style.plies)
 
         self._node = root = betting_tree(self._betting(view), opening)
         self._solver = Solver(Tree(root), self._deal, list(self._weights))
@@ -76,15 +70,7 @@ class Street:
         self._follow(moves)
         assert self._node
         frequencies = self._solver.strategy(0, self._node)[:, self._hand].tolist()
-        return dict(zip(self._node.children, frequencies, strict=True))
-
-    def ranges_after(self, view: View) -> list[Numbers]:
-        """Return both ranges over all combos, once the street is over."""
-        self._follow(self._moves(view))
-        ranges = [np.zeros(len(all_combos(size).cards)) for size in self._runouts.sizes]
-        for weights, combos, kept in zip(ranges, self._runouts.combos, self._weights, strict=True):
-            weights[combos] = kept
-        return ranges
+        return list(zip(map(action_of, self._node.children), frequencies, strict=True))
 
     def _moves(self, view: View) -> list[Move]:
         return [m for m in view.moves if m.board_size == self.size and m.action.kind != "bid"]
@@ -92,10 +78,9 @@ class Street:
     def _betting(self, view: View) -> Betting:
         theirs = view.bet + view.to_call
         stack = min(view.stack + view.bet, view.their_stack + theirs)
-        sizes = (Size("pot", self._style.bet),)
-        choices = Choices(sizes, sizes)
-        pot, streets = view.pot - view.bet - theirs, [(choices, choices)]
-        return Betting(pot, stack, streets, chip=1, last=self._last, least_bet=view.blinds[1])
+        pot, streets = view.pot - view.bet - theirs, [(self._style.choices,) * 2]
+        last = End.DEAL if self._style.runs_out else End.SHOWDOWN
+        return Betting(pot, stack, streets, chip=1, last=last, least_bet=view.blinds[1])
 
     def _follow(self, moves: Sequence[Move]) -> None:
         """Narrow the ranges by the moves that the last solve knows. Any other tells nothing."""
@@ -111,6 +96,45 @@ class Street:
             self._weights[player] = self._weights[player] * (taken + doubt)
             self._node = children[found[0]]
         self._followed = max(self._followed, len(moves))
+
+
+class DealtStreet(Street):
+    """A street in which every hand is its own cards."""
+
+    def __init__(self, view: View, ranges: Sequence[Numbers], style: Style) -> None:
+        """`ranges` are over all combos, as the view's street began."""
+        size, own, player = len(view.board), int(combo_number(view.hole)), 1 - view.seat
+        sizes = [len(view.hole), view.their_cards][:: 1 if view.seat else -1]
+        kept = []
+        for cards, weights in zip(sizes, ranges, strict=True):
+            alive = weights * (all_combos(cards).mask & mask_of(view.board) == 0)
+            alive /= alive.max() or 1
+            kept.append(alive * (alive >= _LEAST_WEIGHT))
+        kept[player][own] = max(kept[player][own], _LEAST_WEIGHT)
+
+        style = style._replace(runs_out=style.runs_out and size < 5)
+        self._runouts = Runouts(view.board, sizes, kept, [5 - size] if style.runs_out else [])
+        deal = self._runouts.deal(boost=style.boost and size < 5 and not style.runs_out)
+        place = int(np.searchsorted(self._runouts.combos[player], own))
+        super().__init__(view.seat, size, Hands(deal, self._runouts.weights, place), style)
+
+    def ranges_after(self, view: View) -> list[Numbers]:
+        """Return both ranges over all combos, once the street is over."""
+        self._follow(self._moves(view))
+        ranges = [np.zeros(len(all_combos(size).cards)) for size in self._runouts.sizes]
+        for weights, combos, kept in zip(ranges, self._runouts.combos, self._weights, strict=True):
+            weights[combos] = kept
+        return ranges
+
+
+def continues(earlier: View | None, view: View) -> bool:
+    """Return whether `view` is a later moment of the same hand."""
+    return (
+        earlier is not None
+        and (earlier.seat, earlier.hole) == (view.seat, view.hole)
+        and earlier.board == view.board[: len(earlier.board)]
+        and earlier.moves == view.moves[: len(earlier.moves)] != view.moves
+    )
 
 
 def action_of(node: Node) -> Action:

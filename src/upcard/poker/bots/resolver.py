@@ -1,8 +1,6 @@
 """A real-time solving bot for Auction Hold'em, after GTO Wizard's entry to MIT Pokerbots 2024."""
 
-import functools
 import math
-import time
 from random import Random
 from typing import Literal
 
@@ -11,17 +9,20 @@ import numpy as np
 from upcard.core.errors import SettingError, whole_number
 from upcard.core.game import Bot
 from upcard.core.streams import Key
-from upcard.poker.auction.clock import TimeManager
+from upcard.poker.auction.clock import Contest, Demand, thinking
 from upcard.poker.auction.preflop import follow_preflop, real_actions, solved_preflop
-from upcard.poker.auction.subgames import DOUBT, Street, Style, action_of, with_third_card
+from upcard.poker.auction.subgames import DOUBT, DealtStreet, Style, continues, with_third_card
 from upcard.poker.auction.third_card import third_card_value
 from upcard.poker.combos import combo_number
 from upcard.poker.hand_strength import effective_strength
 from upcard.poker.rules import Action, View, bid
-from upcard.poker.solver.engine import Numbers, Solver
+from upcard.poker.solver.betting import Choices, Size
+from upcard.poker.solver.engine import Numbers
 from upcard.poker.starting_hands import CELL_OF_COMBO
 
-_UNCLOCKED_ITERATIONS, _FEWEST_ITERATIONS, _MOST_ITERATIONS = 30, 4, 300
+_UNCLOCKED_ITERATIONS = 30
+_DEMANDS = {3: Demand(1.0, 1.3), 4: Demand(1.0, 1.1), 5: Demand(1.0, 1.0)}
+_PLIES = 2  # So that a tree's ends fit one vector.
 _LEAST_FREQUENCY = 0.05  # Below it, an action is mostly what the first iterations left behind.
 _LEAST_SECONDS = 0.003
 _RUN_OUT_SECONDS = {3: 20.0, 4: 0.5, 5: 0.0}
@@ -51,14 +52,15 @@ class Resolver(Bot):
             None if iterations is None else whole_number("iterations", iterations, 1, 100_000)
         )
         self._bid_multiplier, self._locks = bid_multiplier, lock
-        self._style = Style(bet, leaf == "allin", boost)
-        self._time, self._won = TimeManager(), 0.0
-        self._street: Street | None = None
+        sizes = (Size("pot", bet),)
+        self._style = Style(Choices(sizes, sizes), _PLIES, leaf == "allin", boost)
+        self._contest = Contest(_DEMANDS)
+        self._street: DealtStreet | None = None
         self._seen: View | None = None
 
     def act(self, view: View, rng: Random) -> Action:
         """Return an action, drawn from its solution."""
-        if self._has_won(view):
+        if self._locks and self.clock is not None and self._contest.is_won(view):
             return view.check_or_fold()
         if view.is_bidding:
             return self._bid(view)
@@ -68,14 +70,8 @@ class Resolver(Bot):
 
     def finish(self, view: View, payoff: float) -> None:
         """Count the hand, and forget its ranges."""
-        self._time.end_hand()
-        self._won += payoff
+        self._contest.end_hand(payoff)
         self._street = None
-
-    def _has_won(self, view: View) -> bool:
-        folding_costs = sum(view.blinds) * math.ceil(self._time.hands_left / 2)
-        at_stake = view.pot if view.moves else 0
-        return self._locks and self.clock is not None and self._won > folding_costs + at_stake
 
     def _bid(self, view: View) -> Action:
         # At a price of gain / (1 - gain) pots, winning the card is as good as losing it.
@@ -91,38 +87,20 @@ class Resolver(Bot):
         return list(zip(real_actions(node, view), frequencies, strict=True))
 
     def _after_flop(self, view: View, rng: Random) -> list[tuple[Action, float]]:
-        started, size, seconds = time.perf_counter(), len(view.board), math.inf
+        size, seconds = len(view.board), math.inf
         if self.clock is not None and not self._iterations:
-            seconds = self._time.allot(self.clock, size)
+            seconds = self._contest.allot(self.clock, size)
         if seconds < _LEAST_SECONDS:
             return [(_instant_action(view, rng), 1.0)]
-        if not _continues(self._seen, view):
+        think = thinking(seconds, self._iterations or _UNCLOCKED_ITERATIONS)
+        if not continues(self._seen, view):
             self._street = None
         if not self._street or self._street.size != size:
             ranges = self._street.ranges_after(view) if self._street else _ranges_at_the_flop(view)
             runs_out = self._style.runs_out and seconds > _RUN_OUT_SECONDS[size]
-            self._street = Street(view, size, ranges, self._style._replace(runs_out=runs_out))
+            self._street = DealtStreet(view, ranges, self._style._replace(runs_out=runs_out))
         self._seen = view
-        choices = self._street.decide(view, functools.partial(self._think, started + seconds))
-        return [(action_of(node), frequency) for node, frequency in choices.items()]
-
-    def _think(self, deadline: float, solver: Solver) -> None:
-        if deadline == math.inf:
-            solver.iterate(self._iterations or _UNCLOCKED_ITERATIONS)
-            return
-        solver.iterate(_FEWEST_ITERATIONS)
-        while time.perf_counter() < deadline and solver.iterations < _MOST_ITERATIONS:
-            solver.iterate()
-
-
-def _continues(earlier: View | None, view: View) -> bool:
-    """Return whether `view` is a later moment of the same hand."""
-    return (
-        earlier is not None
-        and (earlier.seat, earlier.hole) == (view.seat, view.hole)
-        and earlier.board == view.board[: len(earlier.board)]
-        and earlier.moves == view.moves[: len(earlier.moves)] != view.moves
-    )
+        return self._street.decide(view, think)
 
 
 def _ranges_at_the_flop(view: View) -> list[Numbers]:

@@ -1,0 +1,86 @@
+import numpy as np
+import pytest
+
+import upcard
+from upcard import InputError
+from upcard.core.errors import RunInterrupted
+from upcard.jobs import BlueprintSettings
+from upcard.poker.blueprint import strategy, training
+from upcard.poker.blueprint.strategy import read_blueprint
+
+TINY = BlueprintSettings(
+    deals=2048, opens=(1,), reraises=(), bets=(1,), raises=(), clusters=(4,) * 4
+)
+
+
+@pytest.fixture(scope="module")
+def tiny(tmp_path_factory):
+    return upcard.train("auction", TINY, out=tmp_path_factory.mktemp("run"), seed=1, workers=1)
+
+
+def test_more_deals_make_a_better_bot_and_threads_do_no_harm(tiny, tmp_path):
+    upcard.train("auction", TINY.replace(deals=300_000), out=tmp_path, seed=1, workers=2)
+    bots = [f"{folder}:river=false,adapt=false" for folder in (tmp_path, tiny.folder)]
+    assert upcard.match("auction", *bots, 3000, seed=1, workers=1).verdict == "better"
+
+
+def test_an_interrupted_training_resumes_to_the_same_blueprint(tiny, tmp_path, monkeypatch):
+    monkeypatch.setattr(training, "_EPOCH_BOARDS", 1)
+    monkeypatch.setattr(training, "CHECKPOINT_SECONDS", 0)
+
+    def interrupt(progress):
+        if progress.done >= 500:
+            raise KeyboardInterrupt
+
+    with pytest.raises(RunInterrupted):
+        upcard.train("auction", TINY, out=tmp_path, seed=1, workers=1, progress=interrupt)
+    with pytest.raises(InputError, match="upcard resume"):
+        upcard.load_bot("auction", tmp_path)
+    assert upcard.resume(tmp_path, workers=1) == upcard.resume(tmp_path)
+    resumed, unbroken = (read_blueprint(f / "blueprint.npz") for f in (tmp_path, tiny.folder))
+    assert np.array_equal(resumed.weights, unbroken.weights)
+    assert len((tmp_path / "log.jsonl").read_text().splitlines()) == 4
+
+
+def test_a_blueprint_holds_the_command_that_makes_it_again(tiny, cli):
+    blueprint = read_blueprint(tiny.folder / "blueprint.npz")
+    again = cli.json(f"{blueprint.command.removeprefix('upcard')} --workers 1")
+    assert again["deals"] == 2048
+    assert np.array_equal(read_blueprint(again["weights"]).weights, blueprint.weights)
+
+
+def test_seconds_can_end_it_first(tmp_path):
+    result = upcard.train("auction", TINY.replace(deals=10**9, seconds=0.01), out=tmp_path)
+    assert result.deals < 10**6
+
+
+@pytest.mark.parametrize("damage", ["empty", "text", "cut", "flip", "other", "shape", "newer"])
+def test_a_damaged_or_foreign_blueprint_is_refused(tiny, tmp_path, damage, monkeypatch):
+    good, path = tiny.folder / "blueprint.npz", tmp_path / "bad.npz"
+    data, blueprint = good.read_bytes(), read_blueprint(good)
+    flipped = data[:500] + bytes([data[500] ^ 1]) + data[501:]
+    path.write_bytes({"text": b"a,b\n", "cut": data[:-99], "flip": flipped}.get(damage, b""))
+    if damage == "other":
+        np.savez(path, weights=np.zeros(3))
+    if damage == "shape":
+        strategy.write_blueprint(path, blueprint._replace(weights=blueprint.weights[1:]))
+    if damage == "newer":
+        with monkeypatch.context() as patch:
+            patch.setattr(strategy, "FORMAT", 2)
+            strategy.write_blueprint(path, blueprint)
+    with pytest.raises(
+        InputError, match="newer upcard" if damage == "newer" else "not a blueprint"
+    ):
+        upcard.load_bot("auction", f"champion:weights={path}")
+
+
+@pytest.mark.parametrize("flag", ["--bets 0.5,x", "--bets 0", "--clusters 4,4", "--deals 0"])
+def test_a_senseless_flag_is_refused_by_name(flag, cli, tmp_path):
+    assert flag.split()[0] in cli.error(f"train auction {flag} --out run")
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_blueprint_that_cannot_fit_is_refused_at_once(tmp_path, monkeypatch):
+    monkeypatch.setattr(training, "free_bytes", lambda: 10**8)
+    with pytest.raises(InputError, match="fewer sizes"):
+        upcard.train("auction", out=tmp_path)

@@ -1,19 +1,26 @@
-"""The blackjack simulator, and evolution under both presets."""
+"""The exact analysis of blackjack, its simulator, and evolution."""
 
 import functools
+import sys
 import time
+from typing import Any
 
 from benchmarks.harness import Bench, Rival, heading, row, timed
 from upcard import blackjack
 from upcard.blackjack.simulation import simulate
+from upcard.blackjack.solver import best_play
+from upcard.blackjack.totals import CARDS
 
 ROUNDS = 30_000_000
-SEEDS = range(1001, 1006)
+SEEDS = range(1001, 1004)
 
 
 def run(bench: Bench) -> None:
-    """Race the simulator, then time evolution."""
+    """Race the analysis and the simulator, then time evolution."""
     bench.start_races()
+    farmer = bench.peer("farmer", "solve", 6)
+    bench.race("Best play by exact cards, 6 decks", 1, _best_play, farmer)
+    bench.race("All of `solve`, with the best chart", 1, _solve, farmer)
     for decks in (1, 6):
         rules = blackjack.Rules(decks=decks)
         play = functools.partial(simulate, blackjack.solve(rules).chart, rules, ROUNDS, seed=1)
@@ -28,11 +35,35 @@ def run(bench: Bench) -> None:
     one = Rival("one worker", timed(functools.partial(evolve, workers=1)))
     bench.race("`--preset original` on two workers", 1, functools.partial(evolve, workers=2), one)
 
-    heading("Preset", "Seed", "Seconds", "Chart-rounds a CPU-second", "Value", "Its genome's best")
-    for preset in ("default", "original"):
+    heading("Flags", "Seed", "Seconds", "Chart-rounds a CPU-second", "Value", "Its genome's best")
+    evolutions: dict[str, dict[str, Any]] = {
+        "none": {},
+        "`--preset original`": {"settings": original},
+        "`--decks 6 --split-hands 4`": {"rules": blackjack.Rules()},
+    }
+    for flags, arguments in evolutions.items():
         for seed in SEEDS:
             wall, cpu = time.perf_counter(), time.process_time()
-            done = blackjack.evolve(settings=blackjack.EvolutionSettings.preset(preset), seed=seed)
+            done = blackjack.evolve(**arguments, seed=seed)
             wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
             rate = f"{done.rounds / cpu / 1e6:,.0f} M" if done.rounds else "exact fitness"
-            row(preset, seed, f"{wall:.1f}", rate, f"{done.ev:+.5%}", f"{done.genome_best_ev:+.5%}")
+            row(flags, seed, f"{wall:.1f}", rate, f"{done.ev:+.5%}", f"{done.genome_best_ev:+.5%}")
+
+
+def _best_play() -> None:
+    _forget()
+    for upcard in range(CARDS):
+        best_play(blackjack.Rules(), upcard)
+
+
+def _solve() -> None:
+    _forget()
+    blackjack.solve(workers=1)
+
+
+def _forget() -> None:
+    """Empty every table that was worked out before, so that a time includes making them."""
+    for name, module in list(sys.modules.items()):
+        for value in vars(module).values() if name.startswith("upcard.blackjack") else ():
+            if hasattr(value, "cache_clear"):
+                value.cache_clear()

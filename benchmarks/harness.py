@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 PEERS = {
+    "farmer": "Farmer's analyser",
     "hoppe": "hhoppe/blackjack",
     "ompeval": "OMPEval",
     "mitpoker": "mitpoker-2024",

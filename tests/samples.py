@@ -19,11 +19,26 @@ SOLVER = json.loads((DATA / "solver_oracle.json").read_text())
 KUHN = str(ROOT / "examples" / "kuhn.py")
 
 VARIED_RULES = [
-    Rules(decks=1),
-    Rules(decks=1, h17=True, double="10-11", blackjack_pays="6:5", peek=False),
-    Rules(decks=2, double="9-11", blackjack_pays=0),
-    Rules(decks=8, h17=True, peek=False),
+    Rules(decks=1, split_hands=1),
+    Rules(decks=1, h17=True, double="10-11", blackjack_pays="6:5", peek=False, surrender=True),
+    Rules(decks=2, double="9-11", blackjack_pays=0, das=False, split_hands=3, resplit_aces=True),
+    Rules(decks=8, h17=True, peek=False, split_hands=2),
+    Rules(decks=1, split_hands=8, resplit_aces=True, surrender=True),
 ]
+
+
+def random_rules(seed):
+    rng = random.Random(seed)
+    flags = {
+        name: rng.random() < 0.5 for name in ("h17", "das", "resplit_aces", "surrender", "peek")
+    }
+    return Rules(
+        decks=rng.choice([1, 1, 2, 4, 6, 8]),
+        double=rng.choice(["any", "9-11", "10-11"]),
+        split_hands=rng.randint(1, 5),
+        blackjack_pays=rng.choice([1.5, 1.2, 1]),
+        **flags,
+    )
 
 
 def oracle_rules(fields):
@@ -47,8 +62,10 @@ def oracle_chart(name):
 
 
 def random_chart(seed):
-    """Every code that a total can hold, in every row, 21 too."""
-    return Chart(np.random.default_rng(seed).integers(Code.Rs + 1, size=(28, 10)))
+    """Every code that a row can hold, in every row, 21 too."""
+    rng = np.random.default_rng(seed)
+    totals, pairs = rng.integers(Code.Rs + 1, size=(28, 10)), rng.integers(len(Code), size=(10, 10))
+    return Chart(np.r_[totals, pairs])
 
 
 def play_out(game, seed, bots=("random", "random")):

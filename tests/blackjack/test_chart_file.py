@@ -10,6 +10,13 @@ from tests.samples import CHARTS, oracle_chart, random_chart
 from upcard import InputError
 from upcard.blackjack import Chart, Code, read_chart, write_chart
 
+SAMPLES = [
+    "native.csv",
+    "long-form.csv",
+    "spreadsheet-export.csv",
+    "transposed.csv",
+    "words-semicolons-cr.csv",
+]
 NATIVE = (CHARTS / "native.csv").read_text()
 THEIRS = (CHARTS / "thorp-no-split.csv").read_text()
 
@@ -56,7 +63,9 @@ RESAVINGS = {
 @pytest.mark.parametrize(
     ("source", "name"),
     [
-        (CHARTS / "native.csv", "6D_S17_DAS"),
+        *((CHARTS / name, "6D_S17_DAS") for name in SAMPLES),
+        (CHARTS / "three-files", "6D_S17_DAS"),
+        (sorted((CHARTS / "three-files").iterdir()), "6D_S17_DAS"),
         (CHARTS / "thorp-no-split.csv", "thorp_no_split"),
         (CHARTS / "published-generation-70.csv", "published_generation_70"),
         ("thorp", "thorp_no_split"),
@@ -84,19 +93,25 @@ def test_a_chart_is_written_in_the_native_layout_and_read_back(tmp_path):
         ("hard 9,H,Dh", "hard 9,H,X", 'line 7: hard 9 against 3 has the unknown code "X"'),
         ("hard 9,H,Dh", "hard 9,H,", "line 7: hard 9 against 3 is empty"),
         ("hard 9,H,Dh", "hard 9,H,P", 'line 7: hard 9 against 3 says "P", but only a pair'),
-        ("hard 9,H,Dh", "hard 9,H", "line 7: hard 9 against A is missing: the row is short"),
-        ("hard 9,H,Dh", "hard 9,H,H,Dh", "line 7: hard 9 has more codes"),
+        ("hard 9,H,Dh", "hard 9,H", "line 7: hard 9 against A is empty"),
+        ("hard 9,H,Dh", "hard 9,H,H,Dh", "line 7: this row has more actions"),
+        ("hard 9,H,Dh", "hard 9,H,2", "line 7: hard 9 against 3 is the number 2"),
         ("hard 9,", "hrad 9,", 'line 7: "hrad 9" is not a hand'),
+        ("hard 9,", ",", "line 7: this row has no label"),
         ("soft 12,", "soft 2,", 'line 20: "soft 2" is not a hand'),
+        ("pair 8,", "s8,", '"s8" is a pair to some and a soft hand to others'),
         ("soft 12" + ",H" * 10, "soft 12" + " S" * 10, 'line 20: "soft 12 S S'),
         ("soft 12" + ",H" * 10, "sfot 12" + ",Db" * 10, 'line 20: "sfot 12" is not a hand'),
-        ("soft 12" + ",H" * 10, "soft 12", "line 20: soft 12 against 2 is missing"),
-        ("hard 9,", "hard 8,", "line 7: hard 8 is also on line 6"),
+        ("soft 12" + ",H" * 10, "soft 12", "line 20: soft 12 against 2 is empty"),
+        (
+            "hard 9,",
+            "hard 8,",
+            'line 7: hard 8 against 3 says "Dh", but it is also given as "H" at',
+        ),
         ("hard 9,H,Dh,Dh,Dh,Dh,H,H,H,H,H\n", "", "there is no row for hard 9"),
         ("pair 8,P,P,P,P,P,P,P,P,P,P\n", "", "there is no row for pair 8"),
         ("9,T,A", "9,T", "line 1: the header has no column for the upcard A"),
-        ("9,T,A", "9,T,J,A", "line 1: the header has more than one column for the upcard T"),
-        ("hand,2,3,4,5,6,7,8,9,T,A\n", "", "no row names the dealer's upcards"),
+        ("9,T,A", "9,9,A", "line 1: the header has more than one column for the upcard 9"),
         (NATIVE, " \n", "the file is empty"),
         ("hard 9,H", "hard 9,\x1b[2J", 'unknown code "\\x1b[2J"'),
     ],
@@ -109,12 +124,14 @@ def test_a_fault_is_named_with_its_place(read, old, new, complaint):
 
 def test_what_is_not_a_text_file_is_refused(read, tmp_path):
     with pytest.raises(InputError, match="not a text file"):
+        read(b"\x89PNG\r\n" + bytes(range(256)))
+    with pytest.raises(InputError, match="damaged, or is no xlsx"):
         read(b"PK\x03\x04\x14\x00\x06\x00" + bytes(range(256)))
     with pytest.raises(InputError, match="over the limit of 5 MB"):
         read(NATIVE + " " * 5_000_000)
     with pytest.raises(InputError, match="no such file"):
         read_chart(tmp_path / "absent.csv")
-    with pytest.raises(InputError, match="it is a folder"):
+    with pytest.raises(InputError, match="has no file that ends in"):
         read_chart(tmp_path)
 
 
@@ -127,7 +144,7 @@ def test_a_mangled_file_gives_a_chart_or_our_own_error(read, start, cut, patch):
 
 @pytest.mark.parametrize(
     "codes",
-    [np.zeros((27, 10)), np.full((28, 10), 8), np.full((28, 10), Code.P), [[0.5] * 10] * 28],
+    [np.zeros((27, 10)), np.full((38, 10), 11), np.full((28, 10), Code.P), [[0.5] * 10] * 28],
 )
 def test_a_chart_cannot_hold_what_a_kernel_could_not_play(codes):
     with pytest.raises(InputError):

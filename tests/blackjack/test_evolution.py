@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import upcard
-from tests.samples import DATA
+from tests.samples import BLACKJACK, DATA, oracle_chart
 from upcard.blackjack import Code, EvolutionSettings, Rules, evolve, read_chart, score, solve
 from upcard.blackjack.genome import ChartGenome
 from upcard.blackjack.totals import hard, soft
@@ -37,12 +37,20 @@ def interrupt_at(generation):
     return progress
 
 
-@pytest.mark.parametrize("seed", range(101, 106))
+@pytest.mark.parametrize(
+    "seed", [101, 102, *(pytest.param(n, marks=pytest.mark.slow) for n in (103, 104, 105))]
+)
 def test_default_settings_go_from_random_charts_to_the_best_one(seed):
     evolution = evolve(seed=seed)
     assert evolution.generations[0].best < -0.2
     assert evolution.ev > THORP
-    assert solve(Rules(decks=1)).chart_ev - evolution.ev < 1e-5
+    assert solve(Rules(decks=1, split_hands=1)).chart_ev - evolution.ev < 1e-5
+
+
+def test_with_splitting_it_grows_the_best_table_of_pairs():
+    evolution = evolve(Rules(decks=6, split_hands=4), seed=101)
+    assert np.array_equal(evolution.chart.codes[28:], oracle_chart("6D_S17_DAS").codes[28:])
+    assert BLACKJACK["charts"]["6D_S17_DAS"]["ev_exact"] - evolution.ev < 5e-5
 
 
 def test_the_original_settings_beat_the_published_chart():
@@ -53,7 +61,7 @@ def test_the_original_settings_beat_the_published_chart():
 
 
 def test_the_original_genome_is_250_cells_of_three_actions():
-    genome = ChartGenome("original", Rules())
+    genome = ChartGenome("original", Rules(split_hands=1))
     assert genome.genes.alleles.tolist() == [3] * 250
     assert genome.genes.mutation_weights[:170].sum() == pytest.approx(
         genome.genes.mutation_weights[170:].sum()
@@ -122,7 +130,7 @@ def test_asking_for_rounds_asks_for_simulation():
 
 
 def test_an_evolved_best_chart_reads_as_the_solvers():
-    assert evolve(seed=1).chart == solve(Rules(decks=1)).chart
+    assert evolve(seed=1).chart == solve(Rules(decks=1, split_hands=1)).chart
 
 
 def test_a_finished_run_is_never_redone_but_gets_a_lost_chart_back(tmp_path):

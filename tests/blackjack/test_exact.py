@@ -6,14 +6,17 @@ import pytest
 from tests.naive import blackjack as naive
 from tests.samples import BLACKJACK, VARIED_RULES, oracle_chart, oracle_rules, random_chart
 from upcard import InputError
-from upcard.blackjack import Chart, Code, Rules, hand_values, score, solve
+from upcard.blackjack import Code, Rules, hand, score, solve
 from upcard.blackjack.dealer import final_totals
-from upcard.blackjack.exact import policy_values, upcard_values
-from upcard.blackjack.policy import policy_of
+from upcard.blackjack.exact import action_worths, policy_values, upcard_values
+from upcard.blackjack.hands import all_hands
+from upcard.blackjack.policy import distinct_choices, policy_of
 from upcard.blackjack.solver import best_chart
 from upcard.blackjack.totals import BUST, CARD_NAMES, NATURAL, full_shoe, hard, soft
+from upcard.blackjack.worths import analyse_upcard
 
-NO_SPLITS = [case for case in BLACKJACK["rule_sets"] if case["rules"]["max_split_hands"] == 1]
+RULE_SETS = BLACKJACK["rule_sets"]
+UNSPLIT = Rules(decks=1, split_hands=1)
 
 
 def exactly(expected):
@@ -21,18 +24,20 @@ def exactly(expected):
 
 
 def rules_named(name):
-    return Rules(decks=int(name[0]), h17="H17" in name)
+    words = name.split("_")
+    flags = {"h17": "H17" in words, "das": "NDAS" not in words, "surrender": "LS" in words}
+    return Rules(decks=int(name[0]), **flags)
 
 
-@pytest.mark.parametrize("case", NO_SPLITS, ids=lambda case: case["id"])
+@pytest.mark.parametrize("case", RULE_SETS, ids=lambda case: case["id"])
 def test_best_play_equals_farmers_analyser(case):
     solution = solve(oracle_rules(case["rules"]))
     assert solution.ev == exactly(case["ev_cdz_minus"])
     assert solution.ev_by_upcard == exactly(case["ev_cdz_minus_by_upcard"])
 
 
-@pytest.mark.parametrize("case", NO_SPLITS, ids=lambda case: case["id"])
-def test_a_chart_with_splits_and_surrender_falls_back_when_they_are_barred(case):
+@pytest.mark.parametrize("case", RULE_SETS, ids=lambda case: case["id"])
+def test_one_chart_under_any_rules_equals_farmers_analyser(case):
     ev = score(oracle_chart("6D_H17_DAS_LS"), oracle_rules(case["rules"])).ev
     assert ev == exactly(case["ev_fixed_chart_6D_H17_DAS_LS"])
 
@@ -59,17 +64,54 @@ def test_dealer_totals_equal_farmers_analyser(name):
 @pytest.mark.parametrize("name", ["6D_S17_DAS_SP4", "6D_H17_DAS_SP4_LS", "1D_S17_NDAS_SP4"])
 def test_hand_values_equal_farmers_analyser(name):
     for case in BLACKJACK["hand_action_evs"][name]:
-        expected = {action: case[action] for action in ("stand", "hit", "double") if action in case}
-        assert hand_values(case["hand"], case["up"], rules_named(name)) == exactly(expected)
+        expected = {key: value for key, value in case.items() if key not in ("hand", "up")}
+        if name.endswith("LS") and case["hand"].count(",") == 1:
+            expected["surrender"] = -0.5
+        decision = hand(case["hand"], case["up"], rules_named(name))
+        assert decision.actions == exactly(expected)
+        assert decision.best == max(expected, key=expected.get)
 
 
 def test_a_natural_stands_and_is_paid_unless_the_dealer_may_have_one():
-    assert hand_values("A,K", "A", Rules(decks=1)) == exactly({"stand": 1.5})
-    assert hand_values("A,K", "A", Rules(decks=1, peek=False)) == exactly({"stand": 1.5 * 34 / 49})
+    assert hand("A,K", "A", Rules(decks=1)).actions == exactly({"stand": 1.5})
+    assert hand("AhKd", "A", Rules(decks=1, peek=False)).actions == exactly(
+        {"stand": 1.5 * 34 / 49}
+    )
+
+
+def test_a_whole_deck_seen_is_a_deck_fewer():
+    seen = hand("8,8", "T", Rules(decks=2, surrender=True), seen="23456789TJQKA " * 4)
+    assert seen.actions == exactly(hand("8,8", "T", Rules(decks=1, surrender=True)).actions)
+
+
+def test_with_the_small_cards_gone_sixteen_stands():
+    assert hand("T,6", "T", Rules(decks=1)).best == "hit"
+    assert hand("T,6", "T", Rules(decks=1), seen="4,5,5").best == "stand"
+
+
+@pytest.mark.parametrize(("pair", "upcard"), [(8, 10), (1, 10), (9, 1), (10, 7)])
+@pytest.mark.parametrize("peek", [True, False])
+@pytest.mark.parametrize("most", [2, 3, pytest.param(4, marks=pytest.mark.slow)])
+def test_a_split_equals_playing_its_hands_one_after_another(pair, upcard, peek, most):
+    rules = Rules(decks=2, split_hands=most, resplit_aces=True, peek=peek, h17=True)
+    left = {1: 4, 7: 3, 8: 5, 9: 5, 10: 12}
+    shoe = tuple(rank for rank, count in left.items() for _ in range(count))
+    gone = [
+        int(count - (*shoe, pair, pair, upcard).count(rank))
+        for rank, count in zip(naive.RANKS, full_shoe(rules), strict=True)
+    ]
+    chart, (card, up) = random_chart(most), map(naive.RANKS.index, (pair, upcard))
+    analysis = analyse_upcard(rules, up, tuple(gone))
+    held = all_hands().opening[card, card]
+    worth = action_worths(rules, analysis, policy_of(chart.codes, rules)[up])[3, held]
+    ruled_out = analysis.dealer_natural[held] * peek
+    assert (worth + ruled_out) / (analysis.chance[held] - ruled_out) == pytest.approx(
+        naive.split_value(chart, rules, shoe, pair, upcard), abs=1e-11
+    )
 
 
 @pytest.mark.parametrize(
-    ("hand", "up", "complaint"),
+    ("cards", "up", "complaint"),
     [
         ("T,X", "5", '"X" in "T,X" is not a card'),
         ("11,5", 10, '"11" in "11,5" is not a card'),
@@ -79,9 +121,22 @@ def test_a_natural_stands_and_is_paid_unless_the_dealer_may_have_one():
         ("T,6", "5,5", "shows one card"),
     ],
 )
-def test_an_impossible_hand_is_refused(hand, up, complaint):
+def test_an_impossible_hand_is_refused(cards, up, complaint):
     with pytest.raises(InputError, match=complaint):
-        hand_values(hand, up, Rules(decks=1))
+        hand(cards, up, Rules(decks=1))
+
+
+@pytest.mark.parametrize(
+    ("seen", "complaint"),
+    [
+        ("6 6 6 6", "5 of 6 are named, and it holds 4"),
+        ("2345789JQ " * 4 + "KKKKTT", "might run out"),
+        ("5,Z", '"Z" in "5,Z" is not a card'),
+    ],
+)
+def test_seen_cards_must_leave_a_shoe(seen, complaint):
+    with pytest.raises(InputError, match=complaint):
+        hand("T,6", "A", Rules(decks=1), seen=seen)
 
 
 @pytest.mark.parametrize("rules", VARIED_RULES, ids=str)
@@ -89,7 +144,7 @@ def test_an_impossible_hand_is_refused(hand, up, complaint):
     "upcard", [8, *(pytest.param(upcard, marks=pytest.mark.slow) for upcard in (0, 4, 9))]
 )
 def test_random_charts_equal_plain_recursion(rules, upcard):
-    chart = random_chart(upcard + rules.decks)
+    chart, rules = random_chart(upcard + rules.decks), rules.replace(split_hands=1)
     (value,) = upcard_values(rules, upcard, policy_of(chart.codes, rules)[None, upcard])
     assert value == pytest.approx(naive.upcard_value(chart, rules, naive.RANKS[upcard]), abs=1e-12)
 
@@ -104,16 +159,18 @@ def test_charts_scored_together_keep_their_own_values():
 @pytest.mark.parametrize("rules", VARIED_RULES, ids=str)
 def test_no_change_of_one_cell_improves_the_best_chart(rules):
     solution = solve(rules)
-    changes = list(itertools.product(range(28), range(10), range(Code.Ds + 1)))
-    trials = np.tile(solution.chart.codes, (len(changes), 1, 1))
+    cells = itertools.product(range(len(solution.chart.codes)), range(10), Code)
+    changes = [(row, up, code) for row, up, code in cells if row >= 28 or code <= Code.Rs]
+    best = best_chart(rules, distinct_choices(rules))
+    trials = np.tile(best.codes, (len(changes), 1, 1))
     for trial, (row, upcard, code) in zip(trials, changes, strict=True):
         trial[row, upcard] = code
-    assert policy_values(rules, policy_of(trials, rules)).max() == solution.chart_ev
-    assert solution.chart_ev < solution.ev
+    assert policy_values(rules, policy_of(trials, rules)).max() == solution.refined_chart_ev
+    assert solution.chart_ev <= solution.refined_chart_ev < solution.ev
 
 
 def test_the_search_finds_what_trying_every_chart_finds():
-    rules = Rules(decks=1)
+    rules = UNSPLIT
     choices = [(Code.H,)] * 28
     for count in range(17, 22):
         choices[hard(count)] = choices[soft(count)] = (Code.S,)
@@ -127,13 +184,33 @@ def test_the_search_finds_what_trying_every_chart_finds():
         assert upcard_values(rules, upcard, found[None, upcard])[0] == best
 
 
-def test_the_best_six_deck_chart_is_hoppes_but_for_the_aces_that_he_splits():
-    expected = Chart(oracle_chart("6D_S17_DAS").codes[:28]).with_cell("soft 12", 6, "Dh")
-    assert solve(Rules(decks=6)).chart == expected
+@pytest.mark.parametrize("name", ["6D_S17_DAS", "6D_H17_DAS_LS"])
+def test_the_best_six_deck_charts_are_hoppes(name):
+    solution = solve(oracle_rules(BLACKJACK["charts"][name]["rules"]))
+    assert str(solution.chart) == str(oracle_chart(name))
+    assert solution.chart_ev == exactly(BLACKJACK["charts"][name]["ev_exact"])
+
+
+def test_a_surrender_that_stands_later_is_offered_as_a_refinement():
+    rules = Rules(h17=True, surrender=True)
+    solution = solve(rules)
+    assert solution.refinements == {"hard 16 against T": "Rs"}
+    refined = solution.chart.with_cell("hard 16", "T", "Rs")
+    assert score(refined, rules).ev == solution.refined_chart_ev > solution.chart_ev
+
+
+def test_a_chart_is_warned_of_what_the_rules_forbid():
+    chart = oracle_chart("6D_H17_DAS_LS")
+    assert score(chart, Rules(h17=True, surrender=True)).warnings == ()
+    double, surrender, split = score(chart, Rules(double="9-11", split_hands=1)).warnings
+    assert "to double soft 13 against 5" in double
+    assert "to surrender hard 15 against T" in surrender
+    assert "to split pair 2 against 2" in split
+    assert "never splits" in score("thorp").warnings[-1]
 
 
 def test_a_mistake_costs_what_it_takes_from_the_best_chart():
-    rules = Rules(decks=1)
+    rules = UNSPLIT
     best = solve(rules)
     result = score(best.chart.with_cell("hard 16", "9", "S"), rules)
     (mistake,) = result.mistakes
@@ -149,8 +226,8 @@ def test_a_code_that_plays_the_same_is_no_mistake():
 
 
 def test_a_mistake_that_only_another_one_leads_to_is_listed():
-    best = solve(Rules())
-    result = score(best.chart.with_cell("soft 12", 6, "H").with_cell("soft 13", 6, "Ds"))
+    best = solve(rules := Rules(split_hands=1))
+    result = score(best.chart.with_cell("soft 12", 6, "H").with_cell("soft 13", 6, "Ds"), rules)
     assert [mistake.hand for mistake in result.mistakes] == ["soft 13", "soft 12"]
     assert sum(mistake.cost for mistake in result.mistakes) == exactly(best.chart_ev - result.ev)
 

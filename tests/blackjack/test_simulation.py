@@ -4,18 +4,20 @@ import numpy as np
 import pytest
 
 from tests.naive import blackjack as naive
-from tests.samples import VARIED_RULES, random_chart
-from upcard.blackjack import Chart, Code, Rules, read_chart, score, shared_deals
+from tests.samples import VARIED_RULES, oracle_chart, random_chart, random_rules
+from upcard.blackjack import Chart, Code, Rules, read_chart, shared_deals
 from upcard.blackjack.fitness import own_deal_fitness, shared_deal_fitness
 from upcard.blackjack.policy import policy_of
 from upcard.blackjack.simulation import simulate
+from upcard.blackjack.solver import chart_value
 from upcard.core.executors import Workers, thread_workers
 from upcard.core.streams import stream_key
 
 CHARTS = [
-    read_chart("thorp"),
-    Chart(np.full((28, 10), Code.H)),
-    Chart(np.full((28, 10), Code.Ds)),
+    oracle_chart("6D_H17_DAS_LS"),
+    read_chart("thorp").with_pairs(),
+    Chart(np.full((38, 10), Code.H)),
+    Chart(np.r_[np.full((28, 10), Code.Ds), np.full((10, 10), Code.P)]),
     *(random_chart(seed) for seed in range(4)),
 ]
 
@@ -40,12 +42,12 @@ def test_the_simulator_plays_each_round_as_the_rule_book_does(rules):
     assert played.loss == sum(payoff < 0 for payoff in payoffs) / rounds
 
 
-@pytest.mark.parametrize("rules", VARIED_RULES, ids=str)
-@pytest.mark.parametrize("chart", [CHARTS[0], CHARTS[-1]], ids=["thorp", "random"])
-def test_the_simulator_agrees_with_the_exact_value_within_its_error(rules, chart):
-    result = score(chart, rules, rounds=20_000_000, seed=11)
-    assert result.simulated.stderr < 4e-4
-    assert abs(result.simulated.mean - result.ev) < 3.5 * result.simulated.stderr
+@pytest.mark.parametrize("seed", range(16))
+def test_the_simulator_agrees_with_the_exact_value_within_its_error(seed):
+    chart, rules = random_chart(seed) if seed % 4 else CHARTS[seed // 4], random_rules(seed)
+    played = simulate(chart, rules, 20_000_000, seed=11)
+    assert played.stderr < 5e-4
+    assert abs(played.mean - chart_value(chart, rules)) < 3.5 * played.stderr
 
 
 def test_the_standard_error_is_the_spread_over_seeds():

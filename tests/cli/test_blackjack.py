@@ -1,3 +1,4 @@
+import json
 import re
 import shutil
 from pathlib import Path
@@ -14,7 +15,7 @@ def test_score_gives_the_exact_value_and_repeats_the_rules(cli):
     shutil.copy(CHARTS / "published-generation-70.csv", "mine.csv")
     result = cli.json("blackjack score mine.csv --decks 1 --split-hands 1 --rounds 100000 --seed 1")
     assert result["ev"] == pytest.approx(-0.008892586218, abs=1e-9)
-    assert result["rules"] == Rules(decks=1).model_dump()
+    assert result["rules"] == Rules(decks=1, split_hands=1).model_dump()
     played = result["simulated"]
     assert abs(played["mean"] - result["ev"]) < 3.5 * played["stderr"]
     assert played["stderr"] == pytest.approx(played["sd"] / 100_000**0.5)
@@ -22,17 +23,44 @@ def test_score_gives_the_exact_value_and_repeats_the_rules(cli):
 
 
 def test_score_shows_people_the_value_and_the_costliest_mistake(cli):
-    text = cli("blackjack score thorp --rounds 1000").stdout
+    text = cli("blackjack score thorp --split-hands 1 --rounds 1000").stdout
     assert re.search(r"This chart +-1\.0009%", text)
     assert re.search(r"soft 19 +6 +Dh +S +0\.00647", text)
     assert "Simulated" in text
 
 
 def test_solve_saves_a_chart_that_scores_as_it_said(cli):
-    result = cli.json("blackjack solve --decks 8 --no-peek --out best.csv")
+    rules = "--decks 8 --no-peek --split-hands 1"
+    result = cli.json(f"blackjack solve {rules} --out best.csv")
     assert result["ev"] == pytest.approx(-0.010813046368, abs=1e-9)
-    assert cli.json("blackjack score best.csv --decks 8 --no-peek")["ev"] == result["chart_ev"]
-    assert "-1.0813%" in cli("blackjack solve --decks 8 --no-peek").stdout
+    assert cli.json(f"blackjack score best.csv {rules}")["ev"] == result["chart_ev"]
+    assert "-1.0813%" in cli(f"blackjack solve {rules}").stdout
+
+
+def test_score_takes_several_files_and_says_what_it_filled_in(cli):
+    shutil.copytree(CHARTS / "three-files", "mine")
+    done = cli("blackjack score mine/pairs.csv mine/hard_totals.csv mine/soft_totals.csv --json")
+    assert json.loads(done.stdout)["ev"] == pytest.approx(-0.004059224177, abs=1e-9)
+    assert "hit on hard 4" in done.stderr
+    assert "which these rules forbid" in cli("blackjack score mine --double 10-11").stderr
+
+
+def test_hand_values_the_legal_actions(cli):
+    result = cli.json("blackjack hand T,6 --up T")
+    expected = {"stand": -0.540954439019, "hit": -0.534675562453, "double": -1.069351124905}
+    assert (result["best"], result["actions"]) == ("hit", pytest.approx(expected, abs=1e-9))
+    assert len(cli.json("blackjack hand 8 8 --up A --surrender")["actions"]) == 5
+    assert (
+        "T,6 against T, with 5,5 gone: stand."
+        in cli("blackjack hand K,6 --up 10 --seen 5,5 --decks 1").stdout
+    )
+
+
+@pytest.mark.parametrize("command", ["solve", "score thorp", "hand A,A --up 6", f"evolve {QUICK}"])
+def test_every_rule_flag_works_on_every_command(cli, command):
+    rules = Rules(decks=2, h17=True, double="9-11", das=False, split_hands=3, resplit_aces=True)
+    rules = rules.replace(surrender=True, blackjack_pays=1.2, peek=False)
+    assert cli.json(f"blackjack {command} {' '.join(rules.flags())}")["rules"] == rules.model_dump()
 
 
 def test_the_flags_defaults_are_the_librarys(cli):
@@ -50,7 +78,7 @@ def test_the_flags_defaults_are_the_librarys(cli):
 def test_evolve_reports_its_chart_rounds_and_generations(cli):
     result = cli.json(f"blackjack evolve --preset original {QUICK} --rounds 1000 --seed 3")
     assert result["rounds"] == 20 * 4 * 1000
-    assert result["rules"] == Rules(decks=1).model_dump()
+    assert result["rules"] == Rules(decks=1, split_hands=1).model_dump()
     assert [each["worst"] < each["mean"] < each["best"] for each in result["generations"]] == [
         1
     ] * 4
@@ -82,8 +110,8 @@ def test_the_demo_beats_thorp_and_checks_itself(cli):
         ("blackjack score thorp --decks 0", "--decks must be a whole number from 1 to 100"),
         ("blackjack score thorp --rounds 0", "--rounds must be a whole number from 2"),
         ("blackjack score thorp --seed -1", "--seed must be"),
-        ("blackjack solve --split-hands 4", "--split-hands must be 1"),
-        ("blackjack solve --surrender", "--surrender is not supported"),
+        ("blackjack solve --split-hands 9", "--split-hands must be a whole number from 1 to 8"),
+        ("blackjack hand T,6 --up X", '"X" in "X" is not a card'),
         ("blackjack solve --blackjack-pays 3:0", "--blackjack-pays must be a ratio"),
         ("blackjack solve --out .", "cannot be written"),
         ("blackjack evolve --workers 0", "--workers must be"),

@@ -21,12 +21,22 @@ def dealer_hits(cards, rules):
     return count(cards)[0] < 17 or (rules.h17 and count(cards) == (17, True))
 
 
-def action(chart, cards, upcard, rules):
+def action(chart, cards, upcard, rules, was_split=False):
     total, soft = count(cards)
-    code = chart[f"{'soft' if soft else 'hard'} {total}", upcard].name
+    is_first = len(cards) == 2 and not was_split
+    may_split = is_first and cards[0] == cards[1] and rules.split_hands > 1
+    row = f"{'soft' if soft else 'hard'} {total}"
+    if may_split and "pair 2" in chart.rows:
+        row = f"pair {({1: 'A', 10: 'T'}).get(cards[0], cards[0])}"
+    code = chart[row, upcard].name.upper()
     lowest = {"9-11": 9, "10-11": 10}.get(rules.double)
-    may_double = len(cards) == 2 and (lowest is None or (not soft and lowest <= total <= 11))
-    return "D" if code[0] == "D" and may_double else code[-1].upper()
+    fits_a_double = len(cards) == 2 and (lowest is None or (not soft and lowest <= total <= 11))
+    allowed = {
+        "D": fits_a_double and (rules.das or not was_split),
+        "R": is_first and rules.surrender,
+        "P": may_split and (rules.das or code in ("P", "RP")),
+    }
+    return next((letter for letter in code if allowed.get(letter, True)), "H")
 
 
 def compare(player_count, dealer_count):
@@ -56,18 +66,46 @@ def play_round(chart, rules, key, number):
         return 0 if is_natural(dealer) else rules.blackjack_pays
     if is_natural(dealer) and rules.peek:
         return -1
-    bet = 1
-    while bet == 1 and sum(player) <= 21:
-        move = action(chart, player, dealer[0], rules)
-        if move == "S":
-            break
-        bet = 2 if move == "D" else 1
-        player.append(draw())
-    return -bet if is_natural(dealer) else bet * compare(count(player)[0], count(dealer)[0])
+
+    def play(cards, was_split):
+        bet = 1
+        while bet == 1 and sum(cards) <= 21:
+            move = (
+                "S" if was_split and cards[0] == 1 else action(chart, cards, up, rules, was_split)
+            )
+            if move == "S":
+                break
+            bet = 2 if move == "D" else 1
+            cards.append(draw())
+        return -bet if is_natural(dealer) else bet * compare(count(cards)[0], count(dealer)[0])
+
+    def set_aside_to_bust(cards):
+        while sum(cards) <= 21:
+            cards.append(draw())
+
+    first, up = player[0], dealer[0]
+    if (move := action(chart, player, up, rules)) == "R":
+        return -1 if is_natural(dealer) else -0.5
+    if move != "P":
+        return play(player, False)
+    set_aside_to_bust(player)
+    most = rules.split_hands if first != 1 or rules.resplit_aces else 2
+    hands, payoff = [[first], [first]], 0
+    for cards in hands:
+        while (card := draw()) == first and len(hands) < most:
+            hands.append([first])
+        cards.append(card)
+    for cards in hands:
+        payoff += play(cards, True)
+        set_aside_to_bust(cards)
+    return payoff
 
 
 def upcard_value(chart, rules, upcard):
-    """Return a chart's exact value against one upcard, dealing the hole card when casinos do."""
+    """Return a chart's exact value against one upcard, dealing the hole card when casinos do.
+
+    It cannot split.
+    """
 
     def draws(*seen):
         left = {rank: rules.decks * (16 if rank == 10 else 4) - seen.count(rank) for rank in RANKS}
@@ -89,6 +127,8 @@ def upcard_value(chart, rules, upcard):
         move = "S" if sum(player) > 21 else action(chart, player, upcard, rules)
         if move == "S":
             return stand(player, dealer)
+        if move == "R":
+            return -1 if is_natural(dealer) else -0.5
         bet, then = (2, stand) if move == "D" else (1, play)
         return bet * sum(p * then(add(player, c), dealer) for c, p in draws(*player, *dealer))
 
@@ -103,3 +143,43 @@ def upcard_value(chart, rules, upcard):
         for second, q in draws(upcard, first)
         for hole, r in draws(upcard, first, second)
     )
+
+
+def split_value(chart, rules, shoe, pair, upcard):
+    """Return the exact value of splitting, one hand after another. `shoe` must be of few ranks."""
+    most = rules.split_hands if pair != 1 or rules.resplit_aces else 2
+
+    def draws(left):
+        for rank in set(left):
+            place = left.index(rank)
+            yield rank, left.count(rank) / len(left), left[:place] + left[place + 1 :]
+
+    @functools.cache
+    def settle(done, dealer, left):
+        if is_natural(dealer):
+            return -sum(bet for _, bet in done)
+        if not dealer_hits(dealer, rules):
+            return sum(bet * compare(total, count(dealer)[0]) for total, bet in done)
+        return sum(p * settle(done, (*dealer, card), rest) for card, p, rest in draws(left))
+
+    @functools.cache
+    def play(cards, bet, waiting, done, hole, left):
+        move = "H" if len(cards) == 1 else "S"
+        if cards == (pair, pair) and len(done) + waiting + 1 < most:
+            return play((pair,), 1, waiting + 1, done, hole, left)
+        if len(cards) > 1 and bet == 1 and pair != 1 and sum(cards) <= 21:
+            move = action(chart, cards, upcard, rules, was_split=True)
+        if move != "S":
+            bet = 2 if move == "D" else 1
+            return sum(
+                p * play((*cards, card), bet, waiting, done, hole, rest)
+                for card, p, rest in draws(left)
+            )
+        done = tuple(sorted((*done, (min(count(cards)[0], 22), bet))))
+        if waiting:
+            return play((pair,), 1, waiting - 1, done, hole, left)
+        return settle(done, (upcard, hole), left)
+
+    holes = [each for each in draws(shoe) if not (rules.peek and is_natural((upcard, each[0])))]
+    worth = sum(p * play((pair,), 1, 1, (), hole, rest) for hole, p, rest in holes)
+    return worth / sum(p for _, p, _ in holes)

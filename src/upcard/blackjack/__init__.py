@@ -1,22 +1,24 @@
-"""Blackjack: score a chart exactly, find the best one, or evolve one.
+"""Blackjack: score a chart exactly, find the best one, evolve one, or value one hand.
 
 >>> from upcard import blackjack
->>> round(blackjack.score("thorp", blackjack.Rules(decks=1)).ev, 6)
+>>> round(blackjack.score("thorp", blackjack.Rules(decks=1, split_hands=1)).ev, 6)
 -0.00409
 """
 
 from upcard.blackjack.chart import Chart, Code
 from upcard.blackjack.chart_file import read_chart, write_chart
+from upcard.blackjack.decisions import Decision, hand
 from upcard.blackjack.evolution import EvolutionSettings, Generation
 from upcard.blackjack.evolution_run import Evolution, evolve
 from upcard.blackjack.rules import Rules
 from upcard.blackjack.scoring import Mistake, Score, score
 from upcard.blackjack.simulation import Simulation
-from upcard.blackjack.solver import Solution, hand_values, solve
+from upcard.blackjack.solver import Solution, solve
 
 __all__ = [
     "Chart",
     "Code",
+    "Decision",
     "Evolution",
     "EvolutionSettings",
     "Generation",
@@ -26,7 +28,7 @@ __all__ = [
     "Simulation",
     "Solution",
     "evolve",
-    "hand_values",
+    "hand",
     "read_chart",
     "score",
     "solve",

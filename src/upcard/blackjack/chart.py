@@ -6,7 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from upcard.blackjack.totals import CARD_NAMES, CARDS, LIVE_TOTALS, TOTAL_NAMES, card_named
+from upcard.blackjack.totals import (
+    CARD_NAMES,
+    CARDS,
+    LIVE_TOTALS,
+    PAIR_TOTALS,
+    TOTAL_NAMES,
+    card_named,
+)
 from upcard.core.errors import InputError, quoted
 
 ROW_NAMES = (*TOTAL_NAMES, *(f"pair {name}" for name in CARD_NAMES))
@@ -23,10 +30,14 @@ class Code(enum.IntEnum):
     Rs = 5
     P = 6
     Rp = 7
+    Ph = 8
+    """This and the next two split only where a split hand may double."""
+    Ps = 9
+    Pd = 10
 
 
 CODE_SPELLINGS = {code.name.lower(): code for code in Code} | {"d": Code.Dh}
-PAIR_CODES = (Code.P, Code.Rp)
+PAIR_CODES = (Code.P, Code.Rp, Code.Ph, Code.Ps, Code.Pd)
 """The codes that only a pair's row can hold."""
 
 
@@ -36,6 +47,8 @@ class Chart:
 
     codes: NDArray[np.uint8]
     """[row, upcard]: a row for each of hard 4-21 and soft 12-21, then for each pair or none."""
+    notes: tuple[str, ...] = ()
+    """What was filled in or assumed in reading it from a file."""
 
     def __post_init__(self) -> None:
         codes = np.asarray(self.codes)
@@ -47,7 +60,7 @@ class Chart:
         if not np.isin(codes, _EVERY_CODE).all():
             raise InputError(f"a chart's cells must be codes, from 0 to {max(Code):d}.")
         if np.isin(codes[:LIVE_TOTALS], PAIR_CODES).any():
-            raise InputError("only a pair can be split, but a total's row says P or Rp.")
+            raise InputError("only a pair can be split, but a total's row says to split.")
         codes = codes.astype(np.uint8)
         codes.flags.writeable = False
         object.__setattr__(self, "codes", codes)
@@ -71,6 +84,10 @@ class Chart:
         codes[self._place(hand, upcard)] = CODE_SPELLINGS[name.lower()]
         return Chart(codes)
 
+    def with_pairs(self) -> "Chart":
+        """Return it with rows for pairs. If it has none, they play as their totals do."""
+        return Chart(with_pair_rows(self.codes), self.notes)
+
     def _place(self, hand: str, upcard: str | int) -> tuple[int, int]:
         column = card_named(str(upcard))
         if hand not in self.rows:
@@ -93,6 +110,18 @@ class Chart:
         for name, row in zip(self.rows, self.codes.tolist(), strict=True):
             lines.append([name, *(Code(code).name for code in row)])
         return "".join(",".join(line) + "\n" for line in lines)
+
+
+def cell_name(row: int, upcard: int) -> str:
+    """Return a name such as "hard 16 against T"."""
+    return f"{ROW_NAMES[row]} against {CARD_NAMES[upcard]}"
+
+
+def with_pair_rows(codes: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """Like `Chart.with_pairs`, for the codes of a chart or a stack of them."""
+    if codes.shape[-2] > LIVE_TOTALS:
+        return codes
+    return np.concatenate([codes, codes[..., PAIR_TOTALS, :]], axis=-2)
 
 
 _EVERY_CODE = np.array(list(Code))

@@ -3,6 +3,9 @@
 Round n takes its cards from stream n of the key: the player's two, the upcard, the rest of the
 dealer's hand, and only then the player's draws. Dealing the dealer out first changes no chance,
 and it means that every strategy meets the same dealer and the same draws.
+
+The same holds after a split. All the second cards come first; and before them, and after each
+split hand, the cards that would have bust the last hand are set aside unseen.
 """
 
 from typing import Any
@@ -10,8 +13,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from upcard.blackjack.rules import MAX_DECKS, Rules
-from upcard.blackjack.totals import AFTER_DRAW, CARDS, OPENING, TOTALS, dealer_draws, full_shoe
+from upcard.blackjack.rules import MAX_DECKS, MAX_HANDS, Rules
+from upcard.blackjack.totals import (
+    AFTER_DRAW,
+    AFTER_SPLIT,
+    BUST,
+    CARDS,
+    OPENING,
+    TOTALS,
+    dealer_draws,
+    full_shoe,
+    most_hands,
+)
 from upcard.core.kernels import inline
 from upcard.core.streams import Key, next_below, open_stream
 
@@ -24,6 +37,8 @@ _TABLE = np.dtype(
         ("first", np.uint8),  # The player's two cards.
         ("second", np.uint8),
         ("peek", np.bool_),
+        ("most_hands", np.uint8, CARDS),
+        ("split_totals", np.uint8, MAX_HANDS),
         ("dealer_draws", np.uint8, TOTALS),
         ("dealer_after", np.uint8, (TOTALS, CARDS)),  # A dealer who stands ignores the card.
         ("shoe_size", np.uint64),
@@ -44,6 +59,7 @@ def new_table(rules: Rules, key: Key) -> NDArray[np.void]:
     table = tables[0]
     shoe = np.repeat(np.arange(CARDS), full_shoe(rules))
     table["key"], table["peek"], table["dealer_draws"] = key, rules.peek, dealer_draws(rules)
+    table["most_hands"] = most_hands(rules)
     table["dealer_after"] = np.arange(TOTALS)[:, None]
     drawing = np.flatnonzero(table["dealer_draws"])
     table["dealer_after"][drawing] = AFTER_DRAW[drawing]
@@ -77,3 +93,24 @@ def deal(table: Table, number: int) -> tuple[int, int, int]:
     while table.dealer_draws[dealer]:
         dealer = table.dealer_after[dealer, draw(table)]
     return player, upcard, dealer
+
+
+@inline
+def set_aside(table: Table, total: int) -> None:
+    """Draw the cards that would bust a hand."""
+    while total != BUST:
+        total = AFTER_DRAW[total, draw(table)]
+
+
+@inline
+def split(table: Table) -> int:
+    """Split the pair, and again whenever allowed. Fill in `split_totals`, and return how many."""
+    hands, dealt = 2, 0
+    while dealt < hands:
+        card = draw(table)
+        if card == table.first and hands < table.most_hands[card]:
+            hands += 1
+        else:
+            table.split_totals[dealt] = AFTER_SPLIT[table.first, card]
+            dealt += 1
+    return hands

@@ -145,11 +145,12 @@ def _complete(evolver: Evolver, run: Run | None, workers: int, progress: OnProgr
 
 
 def _plainest(chart: Chart, rules: Rules) -> Chart:
-    """Write Dh for each Ds whose "else stand" never comes up, and so has drifted at random."""
-    rows, upcards = np.nonzero(chart.codes == Code.Ds)
-    idle = values_with_one_change(chart, rows, upcards, Code.Dh, rules) == chart_value(chart, rules)
-    codes = chart.codes.copy()
-    codes[rows[idle], upcards[idle]] = Code.Dh
+    """Simplify each cell, or second letter, that never comes up, and so has drifted at random."""
+    codes, value = chart.codes.copy(), chart_value(chart, rules)
+    for plainer in (Code.Rh, Code.Dh, Code.S, Code.H):
+        rows, upcards = np.nonzero(chart.codes > plainer)
+        idle = values_with_one_change(chart, rows, upcards, plainer, rules) == value
+        codes[rows[idle], upcards[idle]] = plainer
     return Chart(codes)
 
 

@@ -1,74 +1,46 @@
-"""The exact value of any way to play, on a finite shoe.
+"""The exact value of any way to play, on a finite shoe. Each upcard is a problem of its own."""
 
-Upcards do not interact, so each is a problem of its own. Within one, a hand's *worth* is its
-expected payoff times the chance of being dealt it in one given order. That chance is the same for
-every order, so the worth of hitting is simply the sum of the worths of the hands it can become.
-
-The hole card is taken to be drawn after the player's cards, which changes no chance. A dealer's
-natural is then one more final total, and the peek only refunds the second bet of a double.
-"""
-
-import functools
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from upcard.blackjack.dealer import final_totals, order_chances
 from upcard.blackjack.hands import Hands, all_hands
-from upcard.blackjack.policy import DOUBLE, HIT, STAND, Policy
+from upcard.blackjack.policy import (
+    ACTIONS,
+    DOUBLE,
+    HIT,
+    PAIR,
+    SPLIT,
+    SPLIT_HAND,
+    STAND,
+    SURRENDER,
+    Policy,
+    legal_actions,
+)
 from upcard.blackjack.rules import Rules
-from upcard.blackjack.totals import CARDS, NATURAL, SHOWDOWN, full_shoe
-from upcard.core.kernels import inline, kernel
-
-Worths = NDArray[np.float64]
-
-
-class Upcard(NamedTuple):
-    """All about one upcard that no strategy changes. Each array has an entry for each hand."""
-
-    share: float
-    """The share of rounds that show this upcard."""
-    chance: NDArray[np.float64]
-    """Of being dealt the hand in one given order."""
-    dealer_natural: NDArray[np.float64]
-    """The chance of one, given the hand."""
-    stand: Worths
-    double: Worths
-    bust: Worths
-    """The part of a hit's worth that comes from the cards that bust."""
+from upcard.blackjack.totals import ACE, AFTER_SPLIT, CARDS, NATURAL
+from upcard.blackjack.worths import Upcard, Worths, analyse_upcard
+from upcard.core.kernels import i64, internal, kernel, u64
 
 
-@functools.lru_cache(maxsize=4 * CARDS)
-def analyse_upcard(rules: Rules, upcard: int) -> Upcard:
-    """Return the worths that hold against `upcard`, off a full shoe."""
-    hands, shoe = all_hands(), full_shoe(rules)
-    share = shoe[upcard] / shoe.sum()
-    shoe[upcard] -= 1
-    chance = order_chances(hands.cards, shoe)
-    possible = chance > 0
-    dealer = np.zeros((len(SHOWDOWN), len(chance)))
-    dealer[:, possible] = final_totals(shoe - hands.cards[possible], upcard, rules)
-
-    stand = chance * (SHOWDOWN[hands.total] * dealer.T).sum(axis=1)
-    stand[hands.total == NATURAL] *= rules.blackjack_pays
-    bust = _sum_over_draws(chance, hands) - chance
-    refund = chance * dealer[NATURAL] * rules.peek
-    double = 2 * (_sum_over_draws(stand, hands) + bust) + refund
-    return Upcard(float(share), chance, dealer[NATURAL], stand, double, bust)
+class _Scratch(NamedTuple):
+    actions: Policy
+    """[was split, hand]: what it may do."""
+    worths: Worths
+    """[was split, hand], and a last 0 for any bust."""
+    splits: Worths
+    """[pair]: the worth of splitting it."""
 
 
 def upcard_values(rules: Rules, upcard: int, policies: Policy) -> NDArray[np.float64]:
     """Return the expected payoff against `upcard` of each policy in [policy, turn, total].
 
-    Where a policy leaves several actions open, each hand takes the best for its exact cards.
+    Where a policy leaves several actions open, each hand takes the best for its exact cards and its
+    layer. That is at least the value of any one way to fill them in.
     """
-    hands = all_hands()
-    values = np.empty(len(policies))
-    worths = np.zeros(len(hands.cards) + 1)
-    _value_policies(
-        hands, analyse_upcard(rules, upcard), np.array(policies, order="C"), worths, values
-    )
+    values, analysis = np.empty(len(policies)), analyse_upcard(rules, upcard)
+    _value_policies(all_hands(), analysis, np.array(policies, order="C"), _new_scratch(), values)
     return values
 
 
@@ -90,47 +62,106 @@ def weighted_upcard_values(rules: Rules, upcard: int, policies: Policy) -> NDArr
     return analyse_upcard(rules, upcard).share * values[copies]
 
 
-def hit_worths(rules: Rules, upcard: int, policy: Policy) -> Worths:
-    """Return each hand's worth if it hits and then follows `policy`, [turn, total]."""
-    hands, analysis = all_hands(), analyse_upcard(rules, upcard)
-    worths = np.zeros(len(hands.cards) + 1)
-    _value_policies(hands, analysis, np.array([policy]), worths, np.empty(1))
-    return _sum_over_draws(worths[:-1], hands) + analysis.bust
+def action_worths(rules: Rules, analysis: Upcard, policy: Policy) -> Worths:
+    """Return [action, hand]: each legal one's worth with `policy` after it, else minus infinity.
+
+    Where that is open, a hand takes the best action for its cards, and the same after a split.
+    """
+    hands, scratch, legal = all_hands(), _new_scratch(), legal_actions(rules)
+    _value_policies(hands, analysis, np.array([policy]), scratch, np.empty(1))
+    hit = hands.sum_over_draws(scratch.worths[0, :-1]) + analysis.bust[0]
+    surrender = -(analysis.chance + analysis.dealer_natural) / 2
+    worths = np.array([analysis.stand[0], hit, analysis.double[0], np.zeros_like(hit), surrender])
+
+    def among(actions: Policy) -> Worths:
+        return np.where(actions & np.array(ACTIONS)[:, None], worths, -np.inf)
+
+    is_natural, pairs = hands.total == NATURAL, hands.opening.diagonal()
+    if rules.split_hands > 1:
+        scratch.actions[1] = np.array(ACTIONS)[among(scratch.actions[1]).argmax(axis=0)]
+        _value_splits(hands, analysis, scratch)
+        worths[ACTIONS.index(SPLIT), pairs] = scratch.splits
+    allowed = np.where(is_natural, STAND, legal[hands.turn, hands.total * ~is_natural])
+    allowed[pairs] = legal[PAIR, :CARDS]
+    return among(allowed)
 
 
-def _sum_over_draws(worths: Worths, hands: Hands) -> Worths:
-    """Return, for each hand, the sum of `worths` over the hands that it can become."""
-    sums: Worths = np.append(worths, 0.0)[hands.after_draw].sum(axis=1)
-    return sums
+def _new_scratch() -> _Scratch:
+    count = len(all_hands().cards)
+    return _Scratch(np.zeros((2, count), np.uint8), np.zeros((2, count + 1)), np.zeros(CARDS))
 
 
-@inline
-def _worth(hands: Hands, upcard: Upcard, hand: int, actions: int, worths: Worths) -> float:
-    best: float = upcard.stand[hand] if actions & STAND else -np.inf
-    if actions & DOUBLE:
-        best = max(best, upcard.double[hand])
+@internal
+def _worth(
+    hands: Hands, upcard: Upcard, layer: int, hand: int, actions: int, worths: Worths
+) -> float:
+    best: float = upcard.stand[layer, hand] if actions & STAND else -np.inf
     if actions & HIT:
-        hit = upcard.bust[hand]
+        hit = upcard.bust[layer, hand]
         for card in range(CARDS):
             hit += worths[hands.after_draw[hand, card]]
         best = max(best, hit)
+    if actions & DOUBLE:
+        best = max(best, upcard.double[layer, hand])
+    if actions & SURRENDER:
+        best = max(best, -(upcard.chance[hand] + upcard.dealer_natural[hand]) / 2)
     return best
+
+
+@internal
+def _fill_layer(hands: Hands, upcard: Upcard, layer: int, actions: Policy, worths: Worths) -> None:
+    for member in range(upcard.first_members[layer], upcard.first_members[layer + 1]):
+        hand = upcard.members[u64(member)]
+        worths[hand] = _worth(hands, upcard, u64(layer), hand, actions[hand], worths)
+
+
+@internal
+def _split_worth(hands: Hands, upcard: Upcard, pair: int, scratch: _Scratch) -> float:
+    worth: float = -upcard.dealer_natural[hands.opening[pair, pair]] * upcard.peeks
+    for pairs_again in range(2):
+        layer = 1 + 2 * pair + pairs_again
+        if pair != ACE:
+            _fill_layer(hands, upcard, layer, scratch.actions[1], scratch.worths[1])
+        for card in range(CARDS):
+            if (card == pair) == pairs_again:
+                hand = hands.opening[pair, card]
+                worth += upcard.stand[layer, hand] if pair == ACE else scratch.worths[1, hand]
+    return worth
+
+
+@kernel
+def _value_splits(hands: Hands, upcard: Upcard, scratch: _Scratch) -> None:
+    for pair in range(CARDS):
+        scratch.splits[pair] = _split_worth(hands, upcard, pair, scratch)
+
+
+@internal
+def _look_up(hands: Hands, policy: Policy, actions: Policy) -> None:
+    for hand in range(len(hands.total)):
+        total = hands.total[hand]
+        action = STAND if total == NATURAL else policy[hands.turn[hand], total]
+        actions[0, hand] = actions[1, hand] = action
+    for first in range(CARDS):
+        for second in range(CARDS):
+            actions[1, hands.opening[first, second]] = policy[
+                SPLIT_HAND, AFTER_SPLIT[first, second]
+            ]
+        actions[0, hands.opening[first, first]] = policy[PAIR, first]
 
 
 @kernel
 def _value_policies(
-    hands: Hands, upcard: Upcard, policies: Policy, worths: Worths, values: NDArray[np.float64]
+    hands: Hands, upcard: Upcard, policies: Policy, scratch: _Scratch, values: NDArray[np.float64]
 ) -> None:
+    worths = scratch.worths[0]
     for policy in range(len(policies)):
-        for hand in range(len(hands.total)):
-            total = hands.total[hand]
-            if total == NATURAL:
-                worths[hand] = upcard.stand[hand]
-            elif upcard.chance[hand] > 0:
-                actions = policies[policy, hands.turn[hand], total]
-                worths[hand] = _worth(hands, upcard, hand, actions, worths)
+        _look_up(hands, policies[policy], scratch.actions)
+        _fill_layer(hands, upcard, i64(0), scratch.actions[0], worths)
         value = 0.0
         for first in range(CARDS):
+            pair = hands.opening[first, first]
+            if scratch.actions[0, pair] & SPLIT:
+                worths[pair] = max(worths[pair], _split_worth(hands, upcard, first, scratch))
             for second in range(CARDS):
                 value += worths[hands.opening[first, second]]
         values[policy] = value

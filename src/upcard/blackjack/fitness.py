@@ -30,12 +30,12 @@ def shared_deal_fitness(
     rules: Rules, policies: Policy, key: Key, rounds: int, workers: Workers
 ) -> Fitness:
     """Score every policy on the same rounds, so that luck mostly cancels between them."""
-    play = functools.partial(shared_credits, rules, Population.of(policies), key)
-    even_money, naturals = np.zeros(len(policies), np.int64), 0
+    play = functools.partial(shared_credits, rules, Population.of(policies, rules), key)
+    half_bets, naturals = np.zeros(len(policies), np.int64), 0
     for gained, paid in workers.map(play, even_chunks(rounds, _SHARED_CHUNK_ROUNDS)):
-        even_money += gained
+        half_bets += gained
         naturals += paid
-    return (even_money + naturals * rules.blackjack_pays) / rounds
+    return (half_bets / 2 + naturals * rules.blackjack_pays) / rounds
 
 
 def own_deal_fitness(

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from upcard.blackjack.policy import FIRST, LATER
 from upcard.blackjack.totals import ACE, CARDS, OPENING, POINTS, total_of
+from upcard.core.kernels import kernel
 
 _PLACES = 32 ** np.arange(CARDS)  # A hand as one number; it never holds 32 of a card.
 
@@ -23,6 +24,12 @@ class Hands(NamedTuple):
     """[hand, card]: the hand that it becomes, or the number of hands if that is a bust."""
     opening: NDArray[np.uint16]
     """[card, card]: the hand of these two."""
+
+    def sum_over_draws(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Return, for each hand, the sum of `values` over the hands that it can become."""
+        sums = np.empty(len(values))
+        _sum_over_draws(self.after_draw, np.append(values, 0.0), sums)
+        return sums
 
 
 @functools.cache
@@ -49,3 +56,14 @@ def all_hands() -> Hands:
     total[opening] = OPENING
     turn = np.where(cards.sum(axis=1) == 2, FIRST, LATER).astype(np.uint8)
     return Hands(cards, total, turn, find(numbers[:, None] + _PLACES), opening)
+
+
+@kernel
+def _sum_over_draws(
+    after_draw: NDArray[np.uint16], values: NDArray[np.float64], sums: NDArray[np.float64]
+) -> None:
+    for hand in range(len(sums)):
+        total = 0.0
+        for card in range(CARDS):
+            total += values[after_draw[hand, card]]
+        sums[hand] = total

@@ -13,7 +13,7 @@ from upcard.core.settings import Settings, between
 RULES_VERSION = 1
 """Raised when a seed would deal or pay differently, so that an older run is not continued."""
 
-MAX_DECKS = 100
+MAX_DECKS, MAX_HANDS = 100, 8
 _MAX_PAYOUT = 10
 
 
@@ -27,31 +27,16 @@ class Rules(Settings):
     """The two-card hands that may double: all, or only these hard totals."""
     das: bool = True
     """A hand may double after a split."""
-    split_hands: int = 1
+    split_hands: Annotated[int, between(1, MAX_HANDS)] = 4
     """The most hands that splitting can make; 1 forbids it."""
     resplit_aces: bool = False
+    """Split aces get one card each either way."""
     surrender: bool = False
-    """Late surrender."""
+    """Late surrender: half the bet is lost, or all of it to a natural."""
     blackjack_pays: float = 1.5
     """What a natural wins for each unit bet. Text such as "6:5" is read too."""
     peek: bool = True
     """The dealer checks for a natural first, so that it takes the original bet only."""
-
-    @field_validator("split_hands")
-    @classmethod
-    def _refuse_splitting(cls, split_hands: int) -> int:
-        if split_hands != 1:
-            raise SettingError(
-                "split_hands", f"must be 1, not {split_hands}: splitting is not supported yet."
-            )
-        return split_hands
-
-    @field_validator("surrender")
-    @classmethod
-    def _refuse_surrender(cls, surrender: bool) -> bool:
-        if surrender:
-            raise SettingError("surrender", "is not supported yet. Leave it off.")
-        return surrender
 
     @field_validator("blackjack_pays", mode="before")
     @classmethod
@@ -88,14 +73,24 @@ class Rules(Settings):
             return f"{ratio.numerator}:{ratio.denominator}"
         return repr(self.blackjack_pays).removesuffix(".0")
 
+    def _splitting_text(self) -> list[str]:
+        if self.split_hands == 1:
+            return ["no splitting"]
+        aces = ["aces split again" if self.resplit_aces else "aces split once"]
+        return [
+            f"split to {self.split_hands} hands",
+            *(aces if self.split_hands > 2 else []),
+            f"{'' if self.das else 'no '}double after a split",
+        ]
+
     def __str__(self) -> str:
         return ", ".join(
             [
                 "1 deck" if self.decks == 1 else f"{self.decks} decks",
                 f"dealer {'hits' if self.h17 else 'stands on'} soft 17",
                 f"double on {'any two cards' if self.double == 'any' else self.double}",
-                "no splitting",
-                "no surrender",
+                *self._splitting_text(),
+                "late surrender" if self.surrender else "no surrender",
                 f"blackjack pays {self._payout_text()}",
                 "dealer peeks" if self.peek else "no peek",
             ]

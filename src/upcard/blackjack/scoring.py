@@ -1,20 +1,21 @@
 """How good a chart is, and where it goes wrong."""
 
 import dataclasses
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from upcard.blackjack.chart import Chart, Code
+from upcard.blackjack.chart import PAIR_CODES, ROW_NAMES, Chart, Code, cell_name
 from upcard.blackjack.chart_file import read_chart
 from upcard.blackjack.exact import policy_values
-from upcard.blackjack.policy import distinct_choices, policy_of
+from upcard.blackjack.policy import policy_of
 from upcard.blackjack.rules import DEFAULT_RULES, Rules
 from upcard.blackjack.simulation import Simulation, simulate
-from upcard.blackjack.solver import best_chart, chart_value
-from upcard.blackjack.totals import CARD_NAMES, LIVE_TOTALS, TOTAL_NAMES
+from upcard.blackjack.solver import chart_value, printed_chart
+from upcard.blackjack.totals import CARD_NAMES, LIVE_TOTALS, PAIR_TOTALS, may_double
 from upcard.core.errors import require_type
 from upcard.core.executors import worker_count
 from upcard.core.files import PathLike
@@ -48,6 +49,8 @@ class Score:
     mistakes: tuple[Mistake, ...]
     """The costliest first. Mistakes interact, so their costs need not add up to the gap."""
     simulated: Simulation | None = None
+    warnings: tuple[str, ...] = ()
+    """What was assumed in reading the chart, and where it does not fit the rules."""
 
     def to_json(self) -> dict[str, Any]:
         """Return what `upcard blackjack score --json` prints."""
@@ -56,12 +59,13 @@ class Score:
             **({"simulated": dataclasses.asdict(self.simulated)} if self.simulated else {}),
             "best_chart_ev": self.best_chart_ev,
             "mistakes": [dataclasses.asdict(mistake) for mistake in self.mistakes],
+            "warnings": list(self.warnings),
             "rules": self.rules.model_dump(),
         }
 
 
 def score(
-    chart: Chart | PathLike,
+    chart: Chart | PathLike | Sequence[PathLike],
     rules: Rules = DEFAULT_RULES,
     *,
     rounds: int | None = None,
@@ -69,7 +73,7 @@ def score(
     workers: int | None = None,
     progress: OnProgress = ignore_progress,
 ) -> Score:
-    """Score a chart, a chart file or "thorp" exactly, and also by simulation if given `rounds`."""
+    """Score a chart, its files or "thorp" exactly, and also by simulation if given `rounds`."""
     require_type("rules", rules, Rules)
     seed, workers = choose_seed(seed), worker_count(workers)
     if not isinstance(chart, Chart):
@@ -77,7 +81,7 @@ def score(
     simulated = None
     if rounds is not None:
         simulated = simulate(chart, rules, rounds, seed=seed, workers=workers, progress=progress)
-    best = best_chart(rules, distinct_choices(rules))
+    best = printed_chart(rules)
     return Score(
         rules=rules,
         chart=chart,
@@ -85,6 +89,7 @@ def score(
         best_chart_ev=chart_value(best, rules),
         mistakes=_mistakes(chart, best, rules),
         simulated=simulated,
+        warnings=(*chart.notes, *_misfits(chart, rules)),
     )
 
 
@@ -99,15 +104,36 @@ def values_with_one_change(
     return policy_values(rules, policy_of(trials, rules))
 
 
+def _misfits(chart: Chart, rules: Rules) -> Iterator[str]:
+    doubles = np.r_[may_double(rules), may_double(rules)[PAIR_TOTALS]][: len(chart.codes), None]
+    doubles |= rules.double == "any"  # Then a D on hard 21 is merely never met.
+    forbidden = {
+        ("double", "their second letter"): np.isin(chart.codes, (Code.Dh, Code.Ds)) & ~doubles,
+        ("surrender", "their second letter"): np.isin(chart.codes, (Code.Rh, Code.Rs, Code.Rp))
+        & (not rules.surrender),
+        ("split", "their totals"): np.isin(chart.codes, PAIR_CODES) & (rules.split_hands == 1),
+    }
+    for (action, instead), is_barred in forbidden.items():
+        if cells := [cell_name(*cell) for cell in np.argwhere(is_barred)]:
+            more = f" and {len(cells) - 2} more" if len(cells) > 2 else ""
+            yield (
+                f"The chart says to {action} {', '.join(cells[:2])}{more}, which these rules "
+                f"forbid. Such cells are played by {instead}."
+            )
+    if rules.split_hands > 1 and len(chart.codes) == LIVE_TOTALS:
+        yield "The chart has no rows for pairs, so it never splits, though these rules allow it."
+
+
 def _mistakes(chart: Chart, best: Chart, rules: Rules) -> tuple[Mistake, ...]:
-    rows, upcards = cells = np.nonzero(chart.codes[:LIVE_TOTALS] != best.codes)
+    chart = Chart(chart.with_pairs().codes[: len(best.codes)])
+    rows, upcards = cells = np.nonzero(chart.codes != best.codes)
     spoiled = values_with_one_change(best, rows, upcards, chart.codes[cells], rules)
     mended = values_with_one_change(chart, rows, upcards, best.codes[cells], rules)
     losses = chart_value(best, rules) - spoiled
     costs = np.where(losses > 0, losses, mended - chart_value(chart, rules))
     mistakes = [
         Mistake(
-            hand=TOTAL_NAMES[row],
+            hand=ROW_NAMES[row],
             upcard=CARD_NAMES[upcard],
             code=Code(chart.codes[row, upcard]).name,
             best=Code(best.codes[row, upcard]).name,

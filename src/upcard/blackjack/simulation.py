@@ -8,23 +8,35 @@ import numpy as np
 from numpy.typing import NDArray
 
 from upcard.blackjack.chart import Chart
-from upcard.blackjack.dealing import Table, deal, draw, new_table
-from upcard.blackjack.policy import DOUBLE, FIRST, HIT, LATER, Policy, policy_of
-from upcard.blackjack.rules import Rules
-from upcard.blackjack.totals import AFTER_DRAW, BUST, NATURAL, SHOWDOWN
+from upcard.blackjack.dealing import Table, deal, draw, new_table, set_aside, split
+from upcard.blackjack.policy import (
+    DOUBLE,
+    FIRST,
+    HIT,
+    LATER,
+    PAIR,
+    SPLIT,
+    SPLIT_HAND,
+    SURRENDER,
+    Policy,
+    policy_of,
+)
+from upcard.blackjack.rules import MAX_HANDS, Rules
+from upcard.blackjack.totals import ACE, AFTER_DRAW, BUST, NATURAL, SHOWDOWN
 from upcard.core.errors import whole_number
 from upcard.core.executors import even_chunks, thread_workers
-from upcard.core.kernels import inline, kernel, u64
+from upcard.core.kernels import i64, internal, kernel, u64
 from upcard.core.progress import OnProgress, Progress, ignore_progress
 from upcard.core.streams import Key, choose_seed, stream_key
 
 MAX_ROUNDS = 10**13
 CHUNK_ROUNDS = 1 << 20
 
-# A round's outcome is its payoff plus _MOST_LOST, or _PAID_NATURAL. Counting outcomes keeps sums
-# in whole numbers, so they do not depend on how the rounds were cut into chunks.
-_MOST_LOST = 2
+# A round's outcome is its payoff in half bets plus _MOST_LOST, or _PAID_NATURAL. Counting outcomes
+# keeps sums in whole numbers, so they do not depend on how the rounds were cut into chunks.
+_MOST_LOST = 4 * MAX_HANDS
 _PAID_NATURAL = 2 * _MOST_LOST + 1
+_HALF_BETS = np.arange(-_MOST_LOST, _MOST_LOST + 1)
 _PADDING = 16  # Keeps two threads' tallies off one cache line.
 
 Tally = NDArray[np.int64]
@@ -65,7 +77,7 @@ def simulate(
             tally += part
             progress(Progress(int(tally.sum()), rounds))
 
-    payoffs = np.append(np.arange(-_MOST_LOST, _MOST_LOST + 1), rules.blackjack_pays)
+    payoffs = np.append(_HALF_BETS / 2, rules.blackjack_pays)
     mean = credits(tally, rules) / rounds
     sd = math.sqrt(math.fsum(tally * (payoffs - mean) ** 2) / (rounds - 1))
     win, push, loss = (int(tally[np.sign(payoffs) == sign].sum()) / rounds for sign in (1, 0, -1))
@@ -81,28 +93,51 @@ def tally_rounds(rules: Rules, policy: Policy, key: Key, rounds: range) -> Tally
 
 def credits(tally: Tally, rules: Rules) -> float:
     """Return the gain over the tallied rounds, at one credit a round."""
-    even_money = tally[:_PAID_NATURAL] @ np.arange(-_MOST_LOST, _MOST_LOST + 1)
+    even_money = tally[:_PAID_NATURAL] @ _HALF_BETS / 2
     return float(even_money + tally[_PAID_NATURAL] * rules.blackjack_pays)
 
 
-@inline
-def _play_round(table: Table, policy: Policy, number: int) -> int:
+@internal
+def _play_hand(table: Table, policy: Policy, total: int, action: int) -> tuple[int, int]:
+    """Return a hand's last total, and its bets."""
+    if action == DOUBLE:
+        return AFTER_DRAW[total, draw(table)], 2
+    while action == HIT:
+        total = AFTER_DRAW[total, draw(table)]
+        if total == BUST:
+            break
+        action = policy[LATER, total]
+    return total, 1
+
+
+@internal
+def _play_split(table: Table, policy: Policy, dealer: int) -> int:
+    payoff = 0
+    for hand in range(split(table)):
+        total, bets = table.split_totals[hand], 1
+        if table.first != ACE:
+            total, bets = _play_hand(table, policy, total, policy[SPLIT_HAND, total])
+            set_aside(table, total)
+        payoff += bets * SHOWDOWN[total, dealer]
+    return payoff
+
+
+@internal
+def _play_round(table: Table, policies: Policy, number: int) -> int:
     player, upcard, dealer = deal(table, number)
-    if player == NATURAL and dealer != NATURAL:
-        return _PAID_NATURAL
-    bet = 1
-    if player != NATURAL and not (dealer == NATURAL and table.peek):
-        action = policy[upcard, FIRST, player]
-        if action == DOUBLE:
-            bet = 2
-            player = AFTER_DRAW[player, draw(table)]
-        while action == HIT:
-            player = AFTER_DRAW[player, draw(table)]
-            if player == BUST:
-                break
-            action = policy[upcard, LATER, player]
-    payoff: int = bet * SHOWDOWN[player, dealer]
-    return payoff + _MOST_LOST
+    if player == NATURAL:
+        return _MOST_LOST if dealer == NATURAL else _PAID_NATURAL
+    if dealer == NATURAL and table.peek:
+        return _MOST_LOST - 2
+    policy, is_pair = policies[upcard], table.first == table.second
+    action = policy[u64(PAIR if is_pair else FIRST), table.first if is_pair else player]
+    if action == SPLIT:
+        set_aside(table, player)
+        return _MOST_LOST + 2 * _play_split(table, policy, dealer)
+    if action == SURRENDER:
+        return _MOST_LOST - 1 - i64(dealer == NATURAL)
+    total, bets = _play_hand(table, policy, player, action)
+    return _MOST_LOST + 2 * bets * i64(SHOWDOWN[total, dealer])
 
 
 @kernel

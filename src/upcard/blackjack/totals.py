@@ -71,6 +71,11 @@ def _showdown(player: int, dealer: int) -> int:
 OPENING = np.array([[_opening(a, b) for b in range(CARDS)] for a in range(CARDS)], np.uint8)
 """[card, card]: the total of the first two cards."""
 
+AFTER_SPLIT = np.where(OPENING == NATURAL, soft(21), OPENING).astype(np.uint8)
+"""The same after a split, where 21 is no natural."""
+
+PAIR_TOTALS = OPENING.diagonal().copy()
+
 AFTER_DRAW = np.array(
     [
         [total_of(count - 10 * is_soft + POINTS[c], is_soft or c == ACE) for c in range(CARDS)]
@@ -100,7 +105,14 @@ def may_double(rules: Rules) -> NDArray[np.bool_]:
     """Return, for each live total, whether two cards that make it may double."""
     allowed = np.zeros(LIVE_TOTALS, np.bool_)
     if rules.double == "any":
-        allowed[OPENING[OPENING != NATURAL]] = True
+        allowed[AFTER_SPLIT] = True
     else:
         allowed[hard(9 if rules.double == "9-11" else 10) : hard(11) + 1] = True
     return allowed
+
+
+def most_hands(rules: Rules) -> NDArray[np.int64]:
+    """Return, for each card, how many hands splitting its pair can make."""
+    most = np.full(CARDS, rules.split_hands)
+    most[ACE] = rules.split_hands if rules.resplit_aces else min(rules.split_hands, 2)
+    return most

@@ -39,6 +39,11 @@ def user_path(path: PathLike) -> Path:
 
 def read_text(path: Path, *, most_bytes: int) -> str:
     """Return the text of a UTF-8, UTF-16 or Windows-1252 file, with every line end as \\n."""
+    return text_of(read_bytes(path, most_bytes=most_bytes), path)
+
+
+def read_bytes(path: Path, *, most_bytes: int) -> bytes:
+    """Return what a file holds, or refuse it at once if that is too much."""
     try:
         with path.open("rb") as file:
             data = file.read(most_bytes + 1)
@@ -51,6 +56,11 @@ def read_text(path: Path, *, most_bytes: int) -> str:
         raise InputError(
             f"{path} is over the limit of {most_bytes / 1e6:g} MB. Is it the right file?"
         )
+    return data
+
+
+def text_of(data: bytes, path: Path) -> str:
+    """Like `read_text`, for what `read_bytes` returned."""
     text = _decode(data)
     if text is None or "\0" in text:
         raise InputError(f"{path} is not a text file. Save it as CSV or plain text.")

@@ -8,7 +8,8 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from upcard.blackjack import Rules
-from upcard.blackjack.round import ACTION_NAMES, STAND, Round
+from upcard.blackjack.policy import ACTION_NAMES, ACTIONS, STAND
+from upcard.blackjack.round import Round
 from upcard.blackjack.rules import DEFAULT_RULES
 from upcard.core.errors import require_type
 from upcard.core.streams import Key
@@ -19,7 +20,8 @@ class BlackjackEnv(gymnasium.Env[NDArray[np.int64], np.int64]):
     """An episode is one round off a full shoe, paid per initial bet.
 
     An observation is the total, whether it is soft, the upcard (2 to 11), whether the hand has two
-    cards, and whether those are a pair. A round that a natural decides takes one step, a stand.
+    cards, whether those are a first pair, and whether they come from a split. Split hands are
+    played in turn, and paid at the end. A round that a natural decides takes one step, a stand.
     """
 
     action_names = ACTION_NAMES
@@ -28,7 +30,7 @@ class BlackjackEnv(gymnasium.Env[NDArray[np.int64], np.int64]):
         require_type("rules", rules, Rules)
         self.rules, self._referee = rules, Referee(illegal)
         self.action_space = spaces.Discrete(len(ACTION_NAMES))
-        self.observation_space = spaces.MultiDiscrete([23, 2, 12, 2, 2])
+        self.observation_space = spaces.MultiDiscrete([23, 2, 12, 2, 2, 2])
         self._round: Round | None = None
 
     def reset(
@@ -47,7 +49,7 @@ class BlackjackEnv(gymnasium.Env[NDArray[np.int64], np.int64]):
             raise gymnasium.error.ResetNeeded("no round is in progress. Call reset.")
         if fault := not is_allowed(action, self.action_masks()):
             self._referee.object_to(action, self.action_masks())
-        self._round.play(STAND if fault else int(action))
+        self._round.play(STAND if fault else ACTIONS[int(action)])
         (observation, info), payoff = self._observe(self._round, fault), self._round.payoff
         return observation, payoff or 0.0, payoff is not None, False, info
 

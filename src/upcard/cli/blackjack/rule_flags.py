@@ -14,10 +14,10 @@ def rule_flags(
     double: Annotated[str, Option(metavar="any|9-11|10-11", help="Hands that may double.")] = "any",
     das: Annotated[bool, Option(help="Doubling after a split.")] = True,
     split_hands: Annotated[
-        int, Option(metavar="N", help="Most hands after splitting. Only 1, no splitting, so far.")
-    ] = 1,
+        int, Option(metavar="N", help="Most hands after splitting; 1 forbids it.")
+    ] = 4,
     resplit_aces: Annotated[bool, Option(help="Splitting aces again.")] = False,
-    surrender: Annotated[bool, Option(help="Late surrender. Not supported yet.")] = False,
+    surrender: Annotated[bool, Option(help="Late surrender.")] = False,
     blackjack_pays: Annotated[
         str, Option(metavar="PAYOUT", help="What a natural wins, as 3:2, 6:5, 1.2 or 0.")
     ] = "3:2",

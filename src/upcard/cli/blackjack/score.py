@@ -14,7 +14,10 @@ if TYPE_CHECKING:
 
 @flag_group("rules", rule_flags)
 def score(
-    chart: Annotated[str, typer.Argument(metavar="CHART", help="A chart file, or thorp.")],
+    chart: Annotated[
+        list[str],
+        typer.Argument(metavar="CHART", help="A chart's file, files or folder, or thorp."),
+    ],
     rules: "Rules",
     rounds: Annotated[
         int | None, typer.Option(metavar="N", help="Also simulate this many rounds.")
@@ -31,4 +34,6 @@ def score(
         result = blackjack.score(
             chart, rules, rounds=rounds, seed=seed, workers=workers, progress=progress
         )
+    for warning in result.warnings:
+        output.note(f"warning: {warning}")
     output.report(result, show_score, as_json=as_json)

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from rich.columns import Columns
 from rich.text import Text
 
-from upcard.blackjack import Chart, Code, Evolution, Score, Solution
+from upcard.blackjack import Chart, Code, Decision, Evolution, Score, Solution
 from upcard.blackjack.totals import CARD_NAMES
 from upcard.cli.output import command, show
 from upcard.core.display import palette
@@ -22,6 +22,9 @@ _LOOKS = {
     Code.Rs: ("surrender, else stand", palette.GREY),
     Code.P: ("split", palette.PURPLE),
     Code.Rp: ("surrender, else split", palette.GREY),
+    Code.Ph: ("split if it may then double, else hit", palette.PURPLE),
+    Code.Ps: ("split if it may then double, else stand", palette.PURPLE),
+    Code.Pd: ("split if it may then double, else double", palette.PURPLE),
 }
 
 
@@ -34,6 +37,30 @@ def show_solution(solution: Solution) -> None:
             ("This chart, the best by totals", _exact(solution.chart_ev)),
             ("Best play by exact cards", _exact(solution.ev)),
         )
+    )
+    if solution.refinements:
+        cells = ", ".join(f"{code} on {cell}" for cell, code in solution.refinements.items())
+        gain = 100 * (solution.refined_chart_ev - solution.chart_ev)
+        show(
+            "",
+            "A surrender falls back on the best play without surrender, as in printed charts. "
+            f"At this table alone, {cells} gains {gain:.4f} points.",
+        )
+
+
+def show_decision(decision: Decision) -> None:
+    """Print each action's value, the best first."""
+    seen = f", with {','.join(decision.seen)} gone" if decision.seen else ""
+    best = decision.actions[decision.best]
+    rows = [
+        (action, f"{value:+.4%}", f"{100 * (best - value):.4f}" if value < best else "best")
+        for action, value in sorted(decision.actions.items(), key=lambda item: -item[1])
+    ]
+    show(
+        f"Rules: {decision.rules}",
+        f"{','.join(decision.hand)} against {decision.up}{seen}: {decision.best}.",
+        "",
+        table(("Action", "Gain per initial bet", "Cost in points"), rows, text_columns=1),
     )
 
 

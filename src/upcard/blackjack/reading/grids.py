@@ -1,0 +1,168 @@
+"""Finding tables that have a column for each upcard."""
+
+import itertools
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from upcard.blackjack.reading.actions import action_in
+from upcard.blackjack.reading.entries import Entry, Table
+from upcard.blackjack.reading.labels import kinds_in, labels_in, upcard_in
+from upcard.blackjack.reading.sheets import Cell, Sheet
+from upcard.blackjack.totals import ACE, CARD_NAMES, CARDS, TEN
+from upcard.core.errors import InputError
+
+_FEWEST_UPCARDS = 8
+"""So many in a row are meant for a header, and the rest are missed."""
+_TITLE_ROWS = 3
+
+Row = list[Cell]
+
+
+class _Header(NamedTuple):
+    row: int
+    start: int
+    """The column of its first upcard. The labels are in the one before."""
+    upcards: list[int]
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.upcards)
+
+
+def evidence(sheet: Sheet) -> int:
+    """Return how many rows show that the upcards run across. Those of pairs may read both ways."""
+    count = 0
+    for header, rows in _bodies(sheet):
+        for row in rows:
+            label, cells = row[header.start - 1].text, row[header.start : header.end]
+            count += bool(labels_in(label)) and upcard_in(label) is None and _actions(cells) >= 5
+    return count
+
+
+def headed_tables(sheet: Sheet) -> list[Table]:
+    """Return the tables under each row of upcards."""
+    tables: list[Table] = []
+    bodies = _bodies(sheet)
+    for header, rows in bodies:
+        _require_every_upcard(header, sheet.rows[header.row])
+        beside = {other.start - 1 for other, _ in bodies}
+        tables += _sections(header, rows, [*_titles(sheet, header), sheet.name], beside)
+    for row in sheet.rows[: bodies[0][0].row] if bodies else ():
+        if _holds_actions(row):
+            raise InputError(f"{row[0].place}: this row comes before the row of upcards.")
+    return tables
+
+
+def headless_tables(sheet: Sheet) -> list[Table]:
+    """Return the rows of a label and ten actions, in a sheet that has no row of upcards."""
+    starts = [
+        start
+        for row in sheet.rows
+        for start in range(1, len(row) - CARDS + 1)
+        if labels_in(row[start - 1].text) and _actions(row[start : start + CARDS]) == CARDS
+    ]
+    if not starts:
+        return []
+    start = max(starts, key=starts.count)
+    texts = [[cell.text for cell in row[start:]] for row in sheet.rows if _holds_actions(row)]
+    # The play against a 2 is like that against a 3, and against an ace like that against a ten.
+    from_next, from_last = (sum(row[0] != row[other] for row in texts) for other in (1, CARDS - 1))
+    upcards = [ACE, *range(ACE)] if from_next > 2 * from_last else list(range(CARDS))
+    order = " ".join(CARD_NAMES[card] for card in upcards)
+    note = f"No row names the upcards, so they were taken to be {order}."
+    tables = _sections(_Header(-1, start, upcards), sheet.rows, [sheet.name], set())
+    return [table._replace(notes=(note,)) for table in tables]
+
+
+def _bodies(sheet: Sheet) -> list[tuple[_Header, list[Row]]]:
+    """Return each header, with the rows down to the next one in its columns."""
+    headers = [header for n, row in enumerate(sheet.rows) for header in _headers(n, row)]
+    bodies = []
+    for header in headers:
+        below = (
+            h.row
+            for h in headers
+            if h.row > header.row and h.start < header.end and header.start < h.end
+        )
+        rows = sheet.rows[header.row + 1 : next(below, len(sheet.rows))]
+        bodies.append((header, [[*row, Cell("", row[-1].place)] for row in rows]))
+    return bodies
+
+
+def _headers(number: int, row: Row) -> Iterator[_Header]:
+    cards = enumerate(upcard_in(cell.text) for cell in row)
+    for is_run, run in itertools.groupby(cards, key=lambda each: each[1] is not None):
+        places, upcards = zip(*run, strict=True)
+        if not is_run or len(set(upcards)) < _FEWEST_UPCARDS:
+            continue
+        neighbours = row[max(places[0] - 1, 0) : places[-1] + 2]
+        if not any(re.fullmatch(r"1[2-9]", cell.text) for cell in neighbours):  # Else totals.
+            # At the very edge, the empty corner was left out.
+            yield _Header(number, max(places[0], 1), [card or 0 for card in upcards])
+
+
+def _require_every_upcard(header: _Header, row: Row) -> None:
+    for card, name in enumerate(CARD_NAMES):
+        count = header.upcards.count(card)
+        if count != 1 and not (count and card == TEN):
+            fault = "more than one column" if count else "no column"
+            raise InputError(
+                f"{row[header.start].place}: the header has {fault} for the upcard {name}."
+            )
+
+
+def _titles(sheet: Sheet, header: _Header) -> Iterator[str]:
+    """Yield the corner, and the text above it as far as the table before."""
+    yield sheet.rows[header.row][header.start - 1].text
+    yield sheet.rows[header.row][max(header.start - 2, 0)].text
+    for row in reversed(sheet.rows[max(header.row - _TITLE_ROWS, 0) : header.row]):
+        cells = row[max(header.start - 2, 0) : header.end]
+        if _holds_actions(cells):
+            return
+        yield " ".join(cell.text for cell in cells)
+
+
+def _sections(header: _Header, rows: list[Row], titles: list[str], beside: set[int]) -> list[Table]:
+    """Read the rows under a header. A title among them, or before a label, begins a new table."""
+    tables = [Table(titles, [])]
+    for row in rows:
+        label, cells = row[header.start - 1], row[header.start : header.end]
+        is_row = _is_row(label, cells)
+        title = " ".join(
+            cell.text
+            for cell in row[max(header.start - 2, 0) : header.start - 1 if is_row else header.end]
+        )
+        is_heading = len(title.split()) <= 4 or (not is_row and len(set(title.split())) <= 4)
+        if is_heading and kinds_in(title) and title != tables[-1].titles[0]:
+            tables.append(Table([title, *titles], []))
+        if not is_row:
+            continue
+        if header.end not in beside and _actions(row[header.end : header.end + 1]):
+            raise InputError(f"{label.place}: this row has more actions than there are upcards.")
+        if cells[0].text.lower().startswith("always") and not any(c.text for c in cells[1:]):
+            cells = cells[:1] * len(cells)
+        tables[-1].entries.extend(map(Entry, [label] * len(cells), header.upcards, cells))
+    return [table for table in tables if table.entries]
+
+
+def _is_row(label: Cell, cells: Row) -> bool:
+    """Return whether a row is meant as one of the table's, rather than as a title or a note."""
+    filled = [cell.text for cell in cells if cell.text]
+    if hands := labels_in(label.text):
+        if label.text.lower() in ("h17", "s17"):  # These also name a rule.
+            return _actions(cells) > 1
+        return bool(hands[0].kind not in (None, "natural") or _actions(cells) or len(filled) >= 5)
+    fills_a_row = sum(text.isalpha() and len(text) <= 2 for text in filled) >= CARDS
+    return fills_a_row or _holds_actions([label, *cells])
+
+
+def _actions(cells: Row) -> int:
+    return sum(action_in(cell.text) is not None for cell in cells)
+
+
+def _holds_actions(cells: Row) -> bool:
+    """Return whether a row is mostly actions, however separated. A legend has few of any one."""
+    words = re.findall(r"\w+", " ".join(cell.text for cell in cells).lower())
+    actions = [action for word in words if (action := action_in(word)) is not None]
+    return len(actions) >= max(CARDS // 2, len(words) / 2) and 2 * len(set(actions)) < len(actions)

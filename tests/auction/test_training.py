@@ -1,10 +1,15 @@
+import json
+import shutil
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 import upcard
+from tests.samples import DATA
 from upcard import InputError
 from upcard.core.errors import RunInterrupted
-from upcard.jobs import BlueprintSettings
+from upcard.jobs import BlueprintSettings, bot_folders
 from upcard.poker.blueprint import strategy, training
 from upcard.poker.blueprint.strategy import read_blueprint
 
@@ -47,6 +52,27 @@ def test_a_blueprint_holds_the_command_that_makes_it_again(tiny, cli):
     again = cli.json(f"{blueprint.command.removeprefix('upcard')} --workers 1")
     assert again["deals"] == 2048
     assert np.array_equal(read_blueprint(again["weights"]).weights, blueprint.weights)
+
+
+def test_a_bundled_run_takes_its_blueprint_along(tiny, tmp_path, monkeypatch):
+    monkeypatch.setattr(bot_folders, "_step", lambda *_: None)
+    run = shutil.copytree(tiny.folder, tmp_path / "run")
+    bundle = bot_folders.bundle_bot(f"{run}:river=off", tmp_path / "bundle").path
+    shutil.rmtree(run)
+    monkeypatch.chdir(bundle)
+    bundled = json.loads(Path("bundle.json").read_text())["bot"]
+    result = upcard.match("auction", bundled, f"{tiny.folder}:river=off", 200, seed=1, workers=1)
+    assert (result.plain_mean, result.faults) == (0, (0, 0))
+
+
+def test_a_stored_run_of_format_1_resumes_and_plays(tmp_path):
+    run = shutil.copytree(DATA / "runs" / "auction-train-1", tmp_path / "run")
+    stored, manifest = read_blueprint(run / "blueprint.npz"), run / "run.json"
+    assert upcard.match("auction", f"{run}:river=off", "call", 20, workers=1).faults == (0, 0)
+    manifest.write_text(manifest.read_text().replace("finished", "interrupted"))
+    (run / "blueprint.npz").unlink()
+    assert upcard.resume(run).deals == 512
+    assert np.array_equal(read_blueprint(run / "blueprint.npz").weights, stored.weights)
 
 
 def test_seconds_can_end_it_first(tmp_path):

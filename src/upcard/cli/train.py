@@ -6,7 +6,7 @@ import typer
 from typer import Option
 
 from upcard.cli import output
-from upcard.cli.options import Json, RunFolder, Seed, Workers, flag, flag_group
+from upcard.cli.options import Json, RunFolder, Seed, flag, flag_group
 
 if TYPE_CHECKING:
     from upcard.jobs import BlueprintTraining, Training
@@ -126,7 +126,9 @@ def _blueprint_changes(
 def auction(
     changes: Any = None,
     seed: Seed = None,
-    workers: Workers = None,
+    workers: Annotated[
+        int | None, flag("N", "All cores by default. Only with one does the seed repeat it.")
+    ] = None,
     out: RunFolder = None,
     as_json: Json = False,
 ) -> None:

@@ -16,6 +16,7 @@ from typing import Any
 
 from upcard import catalog
 from upcard.catalog import BotLike, Maker
+from upcard.catalog.names import bot_names
 from upcard.catalog.programs import built
 from upcard.core.children import Child, last_lines
 from upcard.core.errors import InputError, RunError
@@ -86,7 +87,7 @@ def bundle_bot(
         find_python(python) or sys.executable,
     )
     if not maker.spec or maker().is_program:
-        raise InputError("only a named bot or a Python file can be bundled.")
+        raise InputError("only a named bot, a run or a Python file can be bundled.")
     with _new_folder(out) as draft:
         unused = shutil.ignore_patterns("__pycache__", "blackjack", "toepen", "cli", "envs", "jobs")
         shutil.copytree(_PACKAGE, draft / "lib" / "upcard", ignore=unused)
@@ -110,20 +111,27 @@ def bundle_bot(
 
 def _take_along(maker: Maker, draft: Path) -> str:
     """Copy a bot's file, its helpers and the files that its options name. Return its new spec."""
-    if not maker.file:
-        return maker.spec
-    home, spec = Path(maker.file).parent, maker.spec[len(maker.file) :]
-    for file in map(Path, [maker.file, *maker.stored()["helpers"]]):
-        if not file.is_relative_to(home):
-            raise InputError(f"{maker.name} imports {file}. Move that into the bot's folder.")
-        (copy := draft / "bot" / file.relative_to(home)).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(file, copy)
+    options = dict(maker.options)
     for name, value in maker.options.items():
         if isinstance(value, str | Path) and os.path.isfile(value):
             (copy := draft / "data" / name / Path(value).name).parent.mkdir(parents=True)
             shutil.copy(value, copy)
-            spec = spec.replace(f"={value}", f"={copy.relative_to(draft).as_posix()}")
-    return f"bot/{Path(maker.file).name}{spec}"
+            options[name] = copy.relative_to(draft).as_posix()
+    if maker.file:
+        home = Path(maker.file).parent
+        for file in map(Path, [maker.file, *maker.stored()["helpers"]]):
+            if not file.is_relative_to(home):
+                raise InputError(f"{maker.name} imports {file}. Move that into the bot's folder.")
+            copy = draft / "bot" / file.relative_to(home)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(file, copy)
+        parts = [f"bot/{Path(maker.file).name}", maker.target]
+    else:  # A run is a named bot with its own weights.
+        parts = [name for name, target in bot_names(Auction()).items() if target == maker.target][
+            :1
+        ]
+    written = ",".join(f"{name}={value}" for name, value in options.items())
+    return ":".join(filter(None, [*parts, written]))
 
 
 def _step(purpose: str, command: list[str], folder: Path) -> None:

@@ -7,12 +7,12 @@ from typing import Literal
 import numpy as np
 
 from upcard.core.errors import SettingError, whole_number
-from upcard.core.game import Bot
+from upcard.core.game import Bot, Game
 from upcard.core.streams import Key
 from upcard.poker.auction.clock import Contest, Demand, thinking
 from upcard.poker.auction.preflop import follow_preflop, real_actions, solved_preflop
 from upcard.poker.auction.subgames import DOUBT, DealtStreet, Style, continues, with_third_card
-from upcard.poker.auction.third_card import third_card_value
+from upcard.poker.auction.third_card import third_card_values
 from upcard.poker.combos import combo_number
 from upcard.poker.hand_strength import effective_strength
 from upcard.poker.rules import Action, View, bid
@@ -58,6 +58,10 @@ class Resolver(Bot):
         self._street: DealtStreet | None = None
         self._seen: View | None = None
 
+    def start(self, game: Game) -> None:
+        """Compile instant play now: by the time that it is needed, there is no time to."""
+        effective_strength((0, 1), (4, 5, 8), 2, 1, Key(0))
+
     def act(self, view: View, rng: Random) -> Action:
         """Return an action, drawn from its solution."""
         if self._locks and self.clock is not None and self._contest.is_won(view):
@@ -74,9 +78,17 @@ class Resolver(Bot):
         self._street = None
 
     def _bid(self, view: View) -> Action:
-        # At a price of gain / (1 - gain) pots, winning the card is as good as losing it.
-        gain = max(third_card_value(view.hole, view.board), 0.0)
-        return bid(round(min(self._bid_multiplier * view.pot * gain / (1 - gain), view.stack)))
+        # A hand that gains little from the card still bids like the flop's average one, or the
+        # other would get it cheaply.
+        gains = third_card_values(view.board)
+        gain = max(gains[combo_number(view.hole)], np.nanmean(gains))
+        # At a price of gain / (1 - gain) pots, winning the card is as good as losing it. With
+        # little left to bet, it brings no more than its equity.
+        multiplier = (
+            self._bid_multiplier if view.stack >= view.pot else min(self._bid_multiplier, 1)
+        )
+        price = min(multiplier * view.pot * gain / (1 - gain), view.stack)
+        return bid(min(math.ceil(price) + view.blinds[1], view.stack))
 
     def _before_flop(self, view: View) -> list[tuple[Action, float]]:
         root, strategies = solved_preflop()

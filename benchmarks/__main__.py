@@ -8,6 +8,7 @@ from importlib import metadata
 
 from benchmarks import (
     arena,
+    auction_study,
     blackjack,
     blackjack_study,
     luck_study,
@@ -32,6 +33,8 @@ STUDIES: dict[str, Callable[[Bench], None]] = {
     "blackjack-study": blackjack_study.run,
     "luck-study": luck_study.run,
     "solver-study": solver_study.run,
+    "resolver-study": auction_study.study_resolver,
+    "champion-study": auction_study.study_champion,
     "searcher-study": toepen.study_searcher,
 }
 

@@ -55,6 +55,9 @@ RESAVINGS = {
     "a legend and a stray quote": lambda text: f'"Mine\n{text}\nLegend,H,S,Dh,Ds,P,Rh\n10\n',
     "empty columns around": lambda text: each_line(text, lambda line: f",{line},,"),
     "a column of notes": lambda text: each_line(text, lambda line: f"{line},see the book"),
+    "a gap after the labels": lambda text: each_line(text, lambda line: line.replace(",", ",,", 1)),
+    "right to left": lambda text: each_line(text, lambda line: ",".join(line.split(",")[::-1])),
+    "a line break in the corner": lambda text: '"Dealer\nPlayer"' + text[text.index(",") :],
     "ace first": lambda text: each_line(text, ace_first),
     "10 and 11 for T and A": lambda text: text.replace(",T,A", ",10,11"),
 }

@@ -63,13 +63,13 @@ def write_chart(chart: Chart, path: PathLike) -> None:
 
 def _tables_in(sheets: list[Sheet]) -> list[Table]:
     # A sheet of pairs alone reads either way round, so it follows the others.
-    leanings = [grids.evidence(sheet.turned()) - grids.evidence(sheet) for sheet in sheets]
+    ways = [(grids.straightened(sheet), grids.straightened(sheet.turned())) for sheet in sheets]
+    leanings = [grids.evidence(turned) - grids.evidence(as_it_is) for as_it_is, turned in ways]
     tables: list[Table] = []
-    for sheet, leaning in zip(sheets, leanings, strict=True):
-        upright = sheet.turned() if (leaning or sum(leanings)) > 0 else sheet
+    for sheet, (as_it_is, turned), leaning in zip(sheets, ways, leanings, strict=True):
         tables += (
             listed_tables(sheet)
-            or grids.headed_tables(upright)
+            or grids.headed_tables(turned if (leaning or sum(leanings)) > 0 else as_it_is)
             or grids.headless_tables(sheet)
             or grids.headless_tables(sheet.turned())
         )

@@ -40,6 +40,16 @@ def evidence(sheet: Sheet) -> int:
     return count
 
 
+def straightened(sheet: Sheet) -> Sheet:
+    """Return a sheet with its labels on the left, and no empty column before one of actions."""
+    kept: list[Row] = []
+    for column in reversed(sheet.turned().rows):
+        if any(cell.text for cell in column) or not (kept and _actions(kept[-1]) >= CARDS // 2):
+            kept.append(column)
+    closed = Sheet(sheet.name, kept[::-1]).turned()
+    return max(closed, closed.mirrored(), key=evidence)
+
+
 def headed_tables(sheet: Sheet) -> list[Table]:
     """Return the tables under each row of upcards."""
     tables: list[Table] = []

@@ -50,6 +50,10 @@ class Sheet(NamedTuple):
         """Return it with its columns for rows."""
         return Sheet(self.name, [list(column) for column in zip(*self.rows, strict=True)])
 
+    def mirrored(self) -> "Sheet":
+        """Return it from right to left."""
+        return Sheet(self.name, [row[::-1] for row in self.rows])
+
 
 def read_sheets(paths: Sequence[Path]) -> list[Sheet]:
     """Return the sheets of some files and folders."""

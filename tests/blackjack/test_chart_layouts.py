@@ -268,3 +268,177 @@ def test_each_sample_through_a_spreadsheet_and_out_again(tmp_path, name):
     paths += [saved(tmp_path, rows, f"{n}.txt", mark) for n, mark in enumerate(",;\t ")]
     for path in paths:
         assert np.array_equal(read_chart(path).codes, oracle_chart("6D_S17_DAS").codes), path
+
+
+PLAIN = {"Rh": "H", "Rs": "S", "Rp": "P"}
+SURRENDERED = {"17": "A", "16": "9TA", "15": "TA", "8,8": "A"}
+
+
+def surrenders(yes="SUR", no="", upcards=UPCARDS, corner="Surrender"):
+    marks = SURRENDERED.items()
+    return [
+        [corner, *upcards],
+        *([h, *(yes if u in ups else no for u in upcards)] for h, ups in marks),
+    ]
+
+
+def split_or_not(rows, yes="Y", no="N"):
+    return [[row[0], *(yes if code == "P" else no for code in row[1:])] for row in rows]
+
+
+def files(tmp_path, **parts):
+    return [saved(tmp_path, rows, f"{name}.csv") for name, rows in parts.items()]
+
+
+@pytest.mark.parametrize(("yes", "no"), [("SUR", ""), ("X", ""), ("Y", "N"), ("Rh", "-")])
+@pytest.mark.parametrize("upcards", [UPCARDS, "9TA"])
+def test_a_table_of_surrenders_may_be_narrow_marked_or_apart(tmp_path, yes, no, upcards):
+    main, extra = one_table(spell=PLAIN), surrenders(yes, no, upcards)
+    assert read_chart(saved(tmp_path, stacked([main, extra]))) == CHART
+    extra[0][0] = "hand"
+    assert read_chart(files(tmp_path, main=main, surrender=extra)) == CHART
+
+
+def test_a_narrow_table_of_surrenders_needs_no_title(tmp_path):
+    rows = stacked([one_table(spell=PLAIN), surrenders(upcards="9TA", corner="")])
+    assert read_chart(saved(tmp_path, rows)) == CHART
+
+
+@pytest.mark.parametrize("upcards", [UPCARDS, "9TA"])
+def test_blanks_between_spaces_are_not_guessed(tmp_path, upcards):
+    def aligned(no):
+        rows = stacked(
+            [one_table("{n}", "A{c}", "{c},{c}", spell=PLAIN), surrenders("R", no, upcards)]
+        )
+        (path := tmp_path / "mine.txt").write_text(
+            "\n".join("".join(f"{c:>10}" for c in row) for row in rows)
+        )
+        return path
+
+    assert read_chart(aligned("N")) == CHART
+    with pytest.raises(InputError, match="spaces do not show"):
+        read_chart(aligned(""))
+
+
+@pytest.mark.parametrize("title", ["Pairs", ""])
+def test_a_file_named_for_surrender_keeps_its_table_of_splits(tmp_path, title):
+    hard, soft, pairs = tables(spell=PLAIN)
+    rows = [["", *UPCARDS], *hard, *soft, [title, *UPCARDS], *split_or_not(pairs), *surrenders()]
+    assert read_chart(saved(tmp_path, rows, "h17 with surrender.csv")) == CHART
+
+
+@pytest.mark.parametrize("pairs", [[], [["8,8", up, 1] for up in UPCARDS]])
+def test_a_file_of_pairs_that_holds_no_table_is_refused(tmp_path, pairs):
+    with pytest.raises(InputError, match=r"pairs\.csv has no table"):
+        read_chart(files(tmp_path, totals=one_table()[:25], pairs=pairs))
+
+
+def test_another_file_that_holds_no_table_is_noted(tmp_path):
+    chart = read_chart(files(tmp_path, chart=one_table(), readme=[["From a book"]]))
+    assert "readme.csv" in chart.notes[0]
+
+
+def test_a_list_of_pairs_may_say_yes_or_no(tmp_path):
+    pairs = [["card", "dealer", "split_pair"]]
+    pairs += [[c, up, "YN"[CHART[f"pair {c}", up] < Code.P]] for c in UPCARDS for up in UPCARDS]
+    chart = read_chart(files(tmp_path, totals=one_table()[:25], pairs=pairs))
+    assert chart == CHART.with_cell("pair 8", "A", "P")
+
+
+def test_a_table_beside_another_is_not_dropped_for_a_bad_header(tmp_path):
+    rows = one_table()
+    beside = [["", *["2", "3", "4", "5", "G", "7", "8", "9", "T", "A"]], *rows[25:]]
+    with pytest.raises(InputError, match="line 2: these actions are not under"):
+        read_chart(
+            saved(
+                tmp_path,
+                [
+                    [*row, "", *more]
+                    for row, more in zip(rows[:25], beside + [[]] * 14, strict=True)
+                ],
+            )
+        )
+
+
+@pytest.mark.parametrize("way", [list, turned])
+def test_the_numbers_that_pandas_adds_are_neither_hands_nor_upcards(tmp_path, way):
+    rows = way(one_table("{n}", "A{c}", "{c},{c}"))
+    rows = [rows[0], *rows[:0:-1]] if way is turned else [rows[0], *rows[-5:], *rows[1:-5]]
+    indexed = [[n if n >= 0 else "", *row] for n, row in enumerate(rows, -1)]
+    assert read_chart(saved(tmp_path, indexed)) == CHART
+    assert read_chart(saved(tmp_path, [range(11), *one_table()[1:]])) == CHART
+
+
+def test_a_sheet_of_pairs_may_lie_the_other_way_from_the_rest(tmp_path):
+    pairs = turned([["dealer", *UPCARDS], *tables(pair="{c}")[2]])
+    assert read_chart(files(tmp_path, totals=one_table()[:25], pairs=pairs)) == CHART
+
+
+def test_s_for_split_is_not_taken_for_stand(tmp_path):
+    spelled = one_table(spell={"P": "S", "Rp": "S", "S": "ST"})
+    for rows in (spelled, one_table()[:25] + split_or_not(tables()[2], yes="S")):
+        with pytest.raises(InputError, match='says "S", which beside'):
+            read_chart(saved(tmp_path, rows))
+
+
+def test_a_header_that_is_not_understood_is_not_overruled(tmp_path):
+    rows = [["", *(f"Karte {up}" for up in UPCARDS[::-1])], *one_table()[1:]]
+    with pytest.raises(InputError, match='"Karte A" is not an upcard'):
+        read_chart(saved(tmp_path, rows))
+
+
+def test_files_without_headers_are_taken_to_have_one_order(tmp_path):
+    hard, soft, pairs = map(ace_first, tables())
+    assert read_chart(files(tmp_path, a=hard, b=soft[:-2], c=soft[-2:], d=pairs)) == CHART
+
+
+@pytest.mark.parametrize("delimiter", ", ")
+def test_a_turned_table_may_have_a_legend_and_no_corner(tmp_path, delimiter):
+    rows = [*turned(one_table("{n}", "A{c}", "{c}{c}")), [], ["H", "hit"], ["S", "stand"]]
+    (path := tmp_path / "mine.txt").write_text("\n".join(map(delimiter.join, rows)))
+    assert read_chart(path) == CHART
+
+
+def test_titles_may_have_asides(tmp_path):
+    titles = "Hard totals (excluding pairs)", "Soft totals (one ace counts as 11)", "Pairs"
+    parts = titled("{n}", "{n}", "{c}", titles=titles)
+    assert read_chart(saved(tmp_path, stacked(parts))) == CHART
+    under_one = [parts[0][1], *(row for part in parts for row in [part[0], *part[2:]])]
+    assert read_chart(saved(tmp_path, under_one)) == CHART
+
+
+def test_a_merged_title_may_say_split(tmp_path):
+    path = workbook(
+        tmp_path, Sheet1=stacked(titled("{n}", "A{c}", "{c}", titles=("Hard", "Soft", "Split")))
+    )
+    book = openpyxl.load_workbook(path)
+    book.active.merge_cells("A31:K31")
+    assert book.active["A31"].value == "Split"
+    book.save(path)
+    assert read_chart(path) == CHART
+
+
+def test_a_list_may_give_its_kinds_as_titles_or_as_letters(tmp_path):
+    titles, letters = [["player", "dealer", "action"]], [["type", "player", "dealer", "action"]]
+    for kind in ("hard", "soft", "pair"):
+        rows = [[r[5:], up, CHART[r, up].name] for r in CHART.rows if kind in r for up in UPCARDS]
+        titles += [[kind], *rows]
+        letters += [[kind[0], *row] for row in rows]
+    assert read_chart(saved(tmp_path, titles)) == read_chart(saved(tmp_path, letters)) == CHART
+
+
+def test_pairs_may_be_labelled_by_their_totals(tmp_path):
+    parts = titled("{n}", "{n} (A,{c})", "{c},{c}")
+    for total, row in zip(range(4, 21, 2), parts[2][2:], strict=False):
+        row[0] = total
+    assert read_chart(saved(tmp_path, stacked(parts))) == CHART
+
+
+def test_one_cell_may_say_always_or_never(tmp_path):
+    rows = one_table()
+    rows[-1][1:], rows[-2][1:] = ["Always split"], ["Never split"]
+    assert read_chart(saved(tmp_path, [["decks", 6], *rows, ["decks", 6]])) == CHART
+
+
+def test_lines_that_a_spreadsheet_took_for_single_cells(tmp_path):
+    assert read_chart(saved(tmp_path, [[",".join(row)] for row in one_table()])) == CHART

@@ -239,3 +239,10 @@ def test_a_mistake_that_only_another_one_leads_to_is_listed():
 def test_an_argument_of_the_wrong_kind_is_bad_input(call):
     with pytest.raises(InputError):
         call()
+
+
+@pytest.mark.parametrize(
+    ("cards", "up"), [("K♠ 6♦", "11"), ("King, six", "Ace"), ("T-6", 1), ("Th6d", "a")]
+)
+def test_a_hand_is_read_however_its_cards_are_written(cards, up):
+    assert hand(cards, up) == hand("T,6", "A")

@@ -5,12 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from upcard.blackjack.chart import Chart
-from upcard.blackjack.reading import grids
 from upcard.blackjack.reading.assembly import assemble
-from upcard.blackjack.reading.entries import Table
-from upcard.blackjack.reading.lists import listed_tables
-from upcard.blackjack.reading.sheets import Sheet, read_sheets
-from upcard.blackjack.totals import CARD_NAMES
+from upcard.blackjack.reading.finding import tables_in
+from upcard.blackjack.reading.sheets import read_sheets
 from upcard.core.errors import InputError, require_type
 from upcard.core.files import PathLike, user_path, write_output
 
@@ -34,12 +31,7 @@ def read_chart(source: PathLike | Sequence[PathLike]) -> Chart:
     sheets, name = read_sheets(paths), ", ".join(map(str, paths))
     if not any(sheet.rows for sheet in sheets):
         raise InputError(f"{name}: the file is empty.")
-    if not (tables := _tables_in(sheets)):
-        raise InputError(
-            f"{name} has no table with labels for its hands and words for its actions. "
-            f"Begin one with the row hand,{','.join(CARD_NAMES)}."
-        )
-    return assemble(tables, name)
+    return assemble(tables_in(sheets, name), name)
 
 
 def shipped_chart(name: str) -> Chart:
@@ -59,18 +51,3 @@ def write_chart(chart: Chart, path: PathLike) -> None:
         except InputError:
             raise InputError(f"{path} exists and is not a chart. Choose another name.") from None
     write_output(path, str(chart))
-
-
-def _tables_in(sheets: list[Sheet]) -> list[Table]:
-    # A sheet of pairs alone reads either way round, so it follows the others.
-    ways = [(grids.straightened(sheet), grids.straightened(sheet.turned())) for sheet in sheets]
-    leanings = [grids.evidence(turned) - grids.evidence(as_it_is) for as_it_is, turned in ways]
-    tables: list[Table] = []
-    for sheet, (as_it_is, turned), leaning in zip(sheets, ways, leanings, strict=True):
-        tables += (
-            listed_tables(sheet)
-            or grids.headed_tables(turned if (leaning or sum(leanings)) > 0 else as_it_is)
-            or grids.headless_tables(sheet)
-            or grids.headless_tables(sheet.turned())
-        )
-    return tables

@@ -9,6 +9,7 @@ import numpy as np
 from upcard.blackjack.exact import action_worths
 from upcard.blackjack.hands import all_hands
 from upcard.blackjack.policy import ACTION_NAMES, legal_actions
+from upcard.blackjack.reading.labels import plain
 from upcard.blackjack.rules import DEFAULT_RULES, Rules
 from upcard.blackjack.totals import (
     CARD_NAMES,
@@ -59,7 +60,11 @@ def hand(cards: str, up: str | int, rules: Rules = DEFAULT_RULES, *, seen: str =
     require_type("seen", seen, str)
     require_type("rules", rules, Rules)
     hands, up = all_hands(), str(up)
-    held, shown, gone = _read_cards(cards), _read_cards(up), _read_cards(seen)
+    held, shown, gone = (
+        _read_cards(cards),
+        _read_cards("A" if up == "11" else up),
+        _read_cards(seen),
+    )
     found = np.flatnonzero((hands.cards == np.bincount(held, minlength=CARDS)).all(axis=1))
     if len(shown) != 1:
         raise InputError(f"the dealer shows one card, not {quoted(up)}.")
@@ -97,13 +102,14 @@ def _require_shoe(rules: Rules, held: list[int], others: list[int]) -> None:
 
 def _read_cards(text: str) -> list[int]:
     cards = []
-    for word in re.findall(r"[^\s,;]+", text):
+    for word in re.findall(r"[^-+/\s,;\u2660-\u2667\ufe0f]+", text):
         # Cards may run together, and have suits: T6, or Th6d.
-        parts = re.findall(r"(10|[2-9TJQKA])[CDHS]?|.", word.upper())
+        parts = re.findall(r"(10|[2-9TJQKA])[CDHS]?|.", plain(word).upper())
         names = parts if all(parts) else [word]
         if (card := card_named(names[0])) is None or word == "11":  # That could be a total.
             raise InputError(
-                f"{quoted(word)} in {quoted(text)} is not a card. Write 2 to 9, T or A."
+                f"{quoted(word)} in {quoted(text)} is not a card. Write each as 2 to 9, T or A, "
+                "as in T,6 or A,7."
             )
         cards += [card, *(card_named(name) or 0 for name in names[1:])]
     return cards

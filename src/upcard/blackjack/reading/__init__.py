@@ -1,5 +1,6 @@
 """Reading a chart as people save it, in steps.
 
-`sheets` decodes files into cells; `grids` and `lists` find the tables among them; `labels` and
-`actions` read the words; `assembly` makes the chart. `docs/charts.md` says what is accepted.
+`sheets` and `lines` decode files into cells; `finding` looks for tables among them, with `grids`
+and `lists`; `labels` and `actions` read the words; `assembly` makes the chart. `docs/charts.md`
+says what is accepted.
 """

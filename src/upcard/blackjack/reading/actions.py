@@ -23,7 +23,7 @@ _SPELLINGS = {
     "p": ("p", "sp", "spl", "split"),
     "r": ("r", "u", "sr", "su", "sur", "surr", "surrender"),
     "y": ("y", "yes", "true"),
-    "n": ("n", "no", "false", "dontsplit", "nosplit"),
+    "n": ("n", "no", "false", "dontsplit", "nosplit", "neversplit"),
 }
 _LETTER_OF = {word: letter for letter, words in _SPELLINGS.items() for word in words}
 _MEANINGS: dict[str, Code | Word] = {code.name.lower(): code for code in Code}

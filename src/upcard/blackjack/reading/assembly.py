@@ -7,7 +7,7 @@ import numpy as np
 
 from upcard.blackjack.chart import PAIR_CODES, ROW_NAMES, Chart, Code
 from upcard.blackjack.reading.actions import Word, action_in
-from upcard.blackjack.reading.entries import Entry, Table, named_rows
+from upcard.blackjack.reading.entries import BLANKS, SURRENDERS, Entry, Table, named_rows
 from upcard.blackjack.reading.sheets import Cell
 from upcard.blackjack.totals import CARD_NAMES, CARDS, LIVE_TOTALS, PAIR_TOTALS
 from upcard.core.errors import InputError, quoted
@@ -18,6 +18,7 @@ _TOTAL_OF = dict(
     zip(ROW_NAMES[LIVE_TOTALS:], np.array(ROW_NAMES)[PAIR_TOTALS].tolist(), strict=True)
 )
 _STANDS = (Code.S, Code.Ds, Code.Rs)
+_MARKS = ("x", "X", "✓", "✔")
 
 _Key = tuple[str, int]
 """A row's name, and an upcard."""
@@ -31,6 +32,7 @@ class _Said(NamedTuple):
 def assemble(tables: Sequence[Table], source: str) -> Chart:
     """Return the chart that some tables make together."""
     said = _gather([table for table in tables if not table.is_of_surrenders])
+    _require_plain_stands(said)
     notes = list(dict.fromkeys(note for table in tables for note in table.notes))
     given = {row for row, _ in said}
     if given & _TOTAL_OF.keys() == {"pair A"} and "soft 12" not in given and not _splits(said):
@@ -83,15 +85,16 @@ def _gather(tables: Sequence[Table]) -> dict[_Key, _Said]:
 def _contradiction(key: _Key, entry: Entry, earlier: Cell) -> str:
     file = entry.action.place.rpartition(", ")[0]
     advice = " A bare number is a hard total, unless its table has a title such as Soft or Pairs."
+    could_be_other = entry.label.text.isdigit() and key[0].startswith("hard")
     return (
         f"{entry.action.place}: {_name(key)} says {quoted(entry.action.text)}, but it is also "
         f"given as {quoted(earlier.text)} at {earlier.place.removeprefix(file + ', ')}."
-        f"{advice * entry.label.text.isdigit()}"
+        f"{advice * could_be_other}"
     )
 
 
 def _action(entry: Entry, key: _Key) -> Code | Word:
-    (text, place), is_pair = entry.action, key[0] in _TOTAL_OF
+    text, place, is_pair = entry.action.text, entry.action.place, key[0] in _TOTAL_OF
     action = action_in(text)
     if action is not None and (
         is_pair or action not in (*PAIR_CODES, Word.YES, Word.NO, Word.IF_DAS)
@@ -110,8 +113,10 @@ def _action(entry: Entry, key: _Key) -> Code | Word:
 def _require_rows(missing: list[str], source: str) -> None:
     if missing:
         more = f" and {len(missing) - 6} more" if len(missing) > 6 else ""
+        advice = " A pair that is never split takes a row of N." * (missing[0] in _TOTAL_OF)
         raise InputError(
-            f"{source}: there is no row for {', '.join(missing[:6])}{more}. Add what is missing."
+            f"{source}: there is no row for {', '.join(missing[:6])}{more}. "
+            f"Add what is missing.{advice}"
         )
 
 
@@ -129,14 +134,39 @@ def _code(key: _Key, action: Code | Word, codes: dict[_Key, Code]) -> Code:
 
 
 def _add_surrenders(table: Table, codes: dict[_Key, Code]) -> None:
-    rows = named_rows(table)
-    for label, upcard, (text, place) in table.entries:
-        if action_in(text) is None and text not in ("", "-"):
-            raise InputError(f"{place}: a table of surrenders has {quoted(text)}. Write Y or N.")
-        for row in rows[label.text] if action_in(text) in (Word.SURRENDER, Word.YES) else ():
+    rows, texts = named_rows(table), {entry.action.text for entry in table.entries}
+    # Beside a word for yes, a cross would mean no.
+    has_words = any(action_in(text) in (*SURRENDERS, Word.YES) for text in texts)
+    for label, upcard, cell in table.entries:
+        action = Word.YES if cell.text in _MARKS and not has_words else action_in(cell.text)
+        if cell.is_unplaced:
+            raise InputError(
+                f"{cell.place}: spaces do not show which of the surrenders of {quoted(label.text)} "
+                "are blank. Write N in those."
+            )
+        if action is None and cell.text not in BLANKS:
+            raise InputError(
+                f"{cell.place}: a table of surrenders has {quoted(cell.text)}. Write Y or N."
+            )
+        for row in rows[label.text] if action in (*SURRENDERS, Word.YES) else ():
             if (code := codes.get((row, upcard))) is not None:
                 other = Code.Rs if code in _STANDS else Code.Rh
                 codes[row, upcard] = Code.Rp if code in PAIR_CODES else other
+
+
+def _require_plain_stands(said: dict[_Key, _Said]) -> None:
+    """Some write S for a split, and then N or ST for what is none."""
+    others = [
+        cell.text
+        for action, cell in said.values()
+        if action is Word.NO or (action is Code.S and cell.text.lower() != "s")
+    ]
+    for key, (_, cell) in said.items() if others and not _splits(said) else ():
+        if key[0] in _TOTAL_OF and cell.text.lower() == "s":
+            raise InputError(
+                f'{cell.place}: {_name(key)} says "S", which beside {quoted(others[0])} may mean '
+                "to split or to stand. Write P or stand."
+            )
 
 
 def _filled_note(rows: list[str]) -> str:

@@ -3,11 +3,16 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from upcard.blackjack.chart import PAIR_CODES
+from upcard.blackjack.chart import PAIR_CODES, Code
 from upcard.blackjack.reading.actions import Word, action_in
 from upcard.blackjack.reading.labels import LEAST, MOST, Kind, Label, kinds_in, labels_in, rows_of
 from upcard.blackjack.reading.sheets import Cell
+from upcard.blackjack.totals import CARDS
 from upcard.core.errors import InputError, quoted
+
+SURRENDERS = (Word.SURRENDER, Code.Rh, Code.Rs, Code.Rp)
+BLANKS = ("", "-")
+_MOST_SURRENDERED_PAIRS = 4
 
 
 class Entry(NamedTuple):
@@ -29,11 +34,25 @@ class Table(NamedTuple):
     @property
     def is_of_surrenders(self) -> bool:
         """Whether it says only where to surrender, beside other tables that say what else."""
-        actions = {action_in(entry.action.text) for entry in self.entries if entry.action.text}
-        is_titled = any(kinds_in(title) == {"surrender"} for title in self.titles)
-        has_gaps = any(entry.action.text in ("", "-") for entry in self.entries)
-        only_these = actions - {None} <= {Word.SURRENDER, Word.YES, Word.NO}
-        return only_these and (is_titled or (Word.SURRENDER in actions and has_gaps))
+        actions = {action_in(entry.action.text) for entry in self.entries} - {None}
+        if not actions <= {*SURRENDERS, Word.YES, Word.NO}:
+            return False
+        is_titled = is_titled_surrender(self.titles)
+        if not actions.isdisjoint(SURRENDERS):
+            has_gaps = any(entry.action.text in BLANKS for entry in self.entries)
+            is_narrow = len({entry.upcard for entry in self.entries}) < CARDS
+            return is_titled or has_gaps or is_narrow
+        # A file called "with surrender" may hold a table of splits.
+        labels = {label for entry in self.entries for label in labels_in(entry.label.text)}
+        is_of_pairs = len(labels) > _MOST_SURRENDERED_PAIRS and all(
+            label.kind == "pair" or (label.is_plain and label.most <= 11) for label in labels
+        )
+        return is_titled and not is_of_pairs
+
+
+def is_titled_surrender(titles: Iterable[str]) -> bool:
+    """Return whether the nearest title that names a kind of table names that one."""
+    return next(filter(None, map(kinds_in, titles)), None) == {"surrender"}
 
 
 def named_rows(table: Table) -> dict[str, list[str]]:
@@ -60,6 +79,8 @@ def named_rows(table: Table) -> dict[str, list[str]]:
             return rows_of(label, label.kind)
         if kind == "soft" and _ends([label]) <= set(range(1, 11)):  # The card beside the ace.
             label = Label(kind, label.least + 11, label.most + 11)
+        if kind == "pair" and _are_totals_of_pairs(_ends(bare)):
+            label = Label(kind, label.least // 2, label.most // 2)
         return rows_of(label, kind)
 
     return {
@@ -91,4 +112,9 @@ def _kind_of_bare_numbers(table: Table, bare: list[Label]) -> Kind:
     splits = any(action_in(e.action.text) in (*PAIR_CODES, Word.YES) for e in table.entries)
     is_all_bare = all(each.is_plain for e in table.entries for each in labels_in(e.label.text))
     is_of_pairs = titled == "pair" or (splits and is_all_bare and not table.is_of_surrenders)
-    return "pair" if is_of_pairs and numbers <= set(range(1, 12)) else "hard"
+    fits = numbers <= set(range(1, 12)) or (titled == "pair" and _are_totals_of_pairs(numbers))
+    return "pair" if is_of_pairs and fits else "hard"
+
+
+def _are_totals_of_pairs(numbers: set[int]) -> bool:
+    return numbers - {2} == set(range(4, 21, 2))

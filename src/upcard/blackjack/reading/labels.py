@@ -24,7 +24,7 @@ _AT_MOST = re.compile(
     r"(?:<=|=<|≤|up to) ?(.+)|(.+?) ?(?:-|(?:or|and|&) ?(?:less|below|lower|under|down))"
 )
 _BEYOND = re.compile(r"(?:(>|over|above)|<|under|below) ?([0-9]{1,2})")
-_RULE = re.compile(r"soft ?17|(no|after) ?(split|surrender)\w*")
+_RULE = re.compile(r"soft ?17|(no[nt]?|after|without|except|excl\w*) ?(split|surrender|pair)\w*")
 
 
 class Label(NamedTuple):
@@ -48,7 +48,7 @@ LEAST, MOST = 0, 99
 @functools.lru_cache(maxsize=4096)
 def upcard_in(text: str) -> int | None:
     """Return the upcard that a cell names, or None."""
-    text = re.sub(r"^(dealer('?s)?|up ?card|up|vs?\.?|d)(\b|(?=[0-9_]))[ _:]*", "", _plain(text))
+    text = re.sub(r"^(dealer('?s)?|up ?card|up|vs?\.?|d)(\b|(?=[0-9_]))[ _:]*", "", plain(text))
     cards = {card_named(name) for name in re.findall(r"1[01]|[^-/,|() ]", text)}
     return cards.pop() if len(cards) == 1 and (cards == {TEN} or _is_one_card(text)) else None
 
@@ -60,7 +60,11 @@ def _is_one_card(text: str) -> bool:
 @functools.lru_cache(maxsize=4096)
 def labels_in(text: str) -> tuple[Label, ...]:
     """Return the hands that a cell names, or nothing."""
-    text = re.sub(r"""["'’()\[\]]|:$""", "", _plain(text)).strip()  # noqa: RUF001
+    if found := re.fullmatch(r"([0-9]+) ?\((.+)\)|(.+?) ?\(([0-9]+)\)", text):  # 13 (A,2)
+        named = labels_in(found[2] or found[3])
+        if len(named) == 1 and named[0].kind:
+            return named
+    text = re.sub(r"""["'’()\[\]]|:$""", "", plain(text)).strip()  # noqa: RUF001
     if len(text) > 40:
         return ()
     if text in ("bj", "blackjack", "natural"):
@@ -78,10 +82,17 @@ def labels_in(text: str) -> tuple[Label, ...]:
 
 def kinds_in(title: str) -> set[str]:
     """Return which of hard, soft, pair and surrender a title or file name speaks of."""
+    if (bare := without_asides(title)) != title and (kinds := kinds_in(bare)):
+        return kinds
     words = re.sub(r"[^a-z0-9]+", " ", re.sub("(?<=[a-z])(?=[A-Z])", " ", title).lower())
     words = _RULE.sub("", words)
     found = re.findall(r"\b(hard|soft|pair|split|surrender)", words)
     return {_KINDS.get(word, word) for word in found}
+
+
+def without_asides(title: str) -> str:
+    """Return a title without what it has in brackets."""
+    return re.sub(r"\([^()]*\)", "", title)
 
 
 def rows_of(label: Label, kind: Kind) -> list[str]:
@@ -92,7 +103,8 @@ def rows_of(label: Label, kind: Kind) -> list[str]:
     return [f"{kind} {n}" for n in numbers if (4 if kind == "hard" else 12) <= n <= 21]
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
+    """Return text in lower case, with figures and letters for the names of cards."""
     text = re.sub("[\u2010-\u2015\u2212~…]|\\.\\.+", "-", text.lower())
     return _WORD.sub(lambda found: _WORDS[found[1]], re.sub(r"(?<=[0-9])\.0+$", "", text))
 

@@ -21,8 +21,20 @@ class _Columns:
     def __init__(self, sheet: Sheet) -> None:
         is_entry = [sum(bool(labels_in(cell.text)) for cell in row) >= 2 for row in sheet.rows]
         first = is_entry.index(True) if any(is_entry) else len(is_entry)
-        self.rows = [row for row in sheet.rows[first:] if sum(bool(c.text) for c in row) >= 2]
-        self._names = [cell.text.lower() for cell in sheet.rows[first - 1]] if first else []
+        self.rows: list[list[Cell]] = []
+        self.sections: list[str] = []
+        """The title that each row comes under."""
+        self._names: list[str] = []
+        section = ""
+        for number, row in enumerate(sheet.rows):
+            filled = [cell.text for cell in row if cell.text]
+            if len(filled) == 1 and kinds_in(filled[0]):
+                section = filled[0]
+            elif len(filled) > 1 and number < first:
+                self._names = [cell.text.lower() for cell in row]
+            elif len(filled) > 1:
+                self.rows.append(row)
+                self.sections.append(section)
         self._free = list(range(len(sheet.rows[0]) if self.rows else 0))
 
     def take(
@@ -52,22 +64,28 @@ def listed_tables(sheet: Sheet) -> list[Table]:
     action = columns.take(
         lambda text: action_in(text) is not None, "action|move|play|decision|best"
     )
+    if action is None:  # A list of pairs alone says yes or no.
+        action = flags.pop("pair")
     upcard = columns.take(lambda text: upcard_in(text) is not None, "dealer|up|house")
     hand = columns.take(labels_in, "player|hand|total|sum")
-    kind = columns.take(kinds_in, "type|kind")
+    kind = columns.take(lambda text: kinds_in(_spelled(text)), "type|kind")
     if action is None or upcard is None or hand is None or len(columns.rows) < CARDS:
         return []
 
     entries = defaultdict[str, list[Entry]](list)
-    for row in columns.rows:
+    for row, section in zip(columns.rows, columns.sections, strict=True):
         if (card := upcard_in(row[upcard].text)) is None:
             if _is_a_note(row, hand, action):
                 continue
             raise InputError(f"{row[upcard].place}: {quoted(row[upcard].text)} is not an upcard.")
         flagged = [k for k, at in flags.items() if at is not None and row[at].text.lower() in _TRUE]
-        title = flagged[0] if flagged else "" if kind is None else row[kind].text
+        title = flagged[0] if flagged else section if kind is None else _spelled(row[kind].text)
         entries[title].append(Entry(row[hand], card, row[action]))
     return [Table([title, sheet.name], each) for title, each in entries.items()]
+
+
+def _spelled(kind: str) -> str:
+    return {"h": "hard", "s": "soft", "p": "pair"}.get(kind.lower(), kind)
 
 
 def _is_a_note(row: list[Cell], hand: int, action: int) -> bool:

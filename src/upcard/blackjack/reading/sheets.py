@@ -1,6 +1,5 @@
 """Files, folders and workbooks as rows of cells."""
 
-import csv
 import datetime
 import io
 import os
@@ -14,11 +13,13 @@ from typing import Any, NamedTuple
 
 from upcard.blackjack.reading.actions import action_in
 from upcard.blackjack.reading.labels import labels_in, upcard_in
+from upcard.blackjack.reading.lines import MOST_COLUMNS, cut_lines
+from upcard.blackjack.totals import CARDS
 from upcard.core.errors import InputError, quoted
 from upcard.core.files import read_bytes, text_of
 
 MAX_BYTES = 5_000_000
-_MOST_ROWS, _MOST_COLUMNS, _MOST_SHEETS, _MOST_UNZIPPED_BYTES = 2000, 200, 20, 20_000_000
+_MOST_ROWS, _MOST_SHEETS, _MOST_UNZIPPED_BYTES = 2000, 20, 20_000_000
 _SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
@@ -35,24 +36,24 @@ class Cell(NamedTuple):
 
     text: str
     place: str
-
-
-EMPTY = Cell("", "")
+    is_unplaced: bool = False
+    """A blank in a row that spaces divide, which could have been any of its cells."""
 
 
 class Sheet(NamedTuple):
     """A text file, or one sheet of a workbook. Its rows are all as long."""
 
     name: str
+    source: str
     rows: list[list[Cell]]
 
     def turned(self) -> "Sheet":
         """Return it with its columns for rows."""
-        return Sheet(self.name, [list(column) for column in zip(*self.rows, strict=True)])
+        return self._replace(rows=[list(column) for column in zip(*self.rows, strict=True)])
 
     def mirrored(self) -> "Sheet":
         """Return it from right to left."""
-        return Sheet(self.name, [row[::-1] for row in self.rows])
+        return self._replace(rows=[row[::-1] for row in self.rows])
 
 
 def read_sheets(paths: Sequence[Path]) -> list[Sheet]:
@@ -82,7 +83,7 @@ def _files_at(path: Path) -> list[Path]:
     raise InputError(f"the folder {path} has no file that ends in {', '.join(_SUFFIXES)}.")
 
 
-def _sheet(name: str, source: str, rows: Iterable[list[Cell]]) -> Sheet:
+def _sheet(name: str, source: str, rows: Iterable[list[Cell]], is_spaced: bool = False) -> Sheet:
     kept = []
     for row in rows:
         if any(cell.text for cell in row):
@@ -90,9 +91,10 @@ def _sheet(name: str, source: str, rows: Iterable[list[Cell]]) -> Sheet:
         if len(kept) > _MOST_ROWS:
             raise InputError(f"{source} has over {_MOST_ROWS:,} rows. Is it the right file?")
     width = max((n + 1 for row in kept for n, cell in enumerate(row) if cell.text), default=0)
-    return Sheet(
-        name, [row[:width] + [Cell("", row[0].place)] * (width - len(row)) for row in kept]
-    )
+    padded = [
+        row[:width] + [Cell("", row[0].place, is_spaced)] * (width - len(row)) for row in kept
+    ]
+    return Sheet(name, source, padded)
 
 
 def _tidy(text: str) -> str:
@@ -122,10 +124,9 @@ def _text_sheet(path: Path, data: bytes) -> Sheet:
         raise InputError(f"{path} has over {_MOST_ROWS:,} rows. Is it the right file?")
 
     def cut(separator: str) -> Sheet:
-        rows = (
-            [Cell(_tidy(text), place) for text in _cells(line, separator)] for place, line in lines
-        )
-        return _sheet(path.stem, str(path), rows)
+        both = zip(lines, cut_lines([line for _, line in lines], separator), strict=True)
+        rows = ([Cell(_tidy(text), place) for text in texts] for (place, _), texts in both)
+        return _sheet(path.stem, str(path), rows, separator == " ")
 
     def revealed(sheet: Sheet) -> int:
         texts = (cell.text for row in sheet.rows for cell in row if cell.text)
@@ -134,58 +135,6 @@ def _text_sheet(path: Path, data: bytes) -> Sheet:
     best, spaced = max(map(cut, ",;\t|"), key=revealed), cut(" ")
     # Spaces also find words in a title, so they must do clearly better.
     return spaced if revealed(spaced) > 2 * revealed(best) else best
-
-
-def _cells(line: str, separator: str) -> list[str]:
-    if separator == " ":
-        return _spaced_cells(line)
-    # Line by line, so that a stray quote in a title cannot swallow the table.
-    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])[:_MOST_COLUMNS]
-    if separator == "," and len(cells) > 11 and None not in map(action_in, cells[2:12]):
-        # A label such as A,7 that was saved without its quotes.
-        joined = labels_in(label := ",".join(cells[:2]))
-        if len(joined) == 1 and joined[0].kind and None not in map(upcard_in, cells[:2]):
-            return [label, *cells[2:]]
-    return cells
-
-
-def _spaced_cells(line: str) -> list[str]:
-    """Cut at spaces, but keep together a label such as "hard 8 or less", and a title."""
-    words = [word.strip('" ') for word in re.findall(r'"[^"]*"|\S+', line)[:_MOST_COLUMNS]]
-    for start in range(len(words)):
-        rest = words[start:]
-        cards = [upcard_in(word) for word in rest]
-        if None not in cards and len(set(cards)) >= 8 and len(rest) <= 13:
-            return [" ".join(words[:start]), *rest]
-    if len(words) <= 4:
-        return (
-            words if sum(action_in(word) is not None for word in words[2:]) else [" ".join(words)]
-        )
-    cells: list[str] = []
-    while words:
-        is_first = not cells
-        joins = (
-            count
-            for count in range(min(len(words), 5), 1, -1)
-            if _is_one_label(
-                words[:count], is_first and action_in("".join(words[count:][:1])) is not None
-            )
-        )
-        count = next(joins, 1)
-        cells.append(" ".join(words[:count]))
-        del words[:count]
-    is_prose = sum(bool(action_in(cell) is not None or labels_in(cell)) for cell in cells) < 5
-    return [" ".join(cells)] if is_prose else cells
-
-
-def _is_one_label(words: list[str], ends_at_actions: bool) -> bool:
-    """Among other labels, only words that are none by themselves join up."""
-    labels = labels_in(" ".join(words))
-    are_parts = sum(bool(labels_in(word)) for word in words) < 2 or words[0].endswith(",")
-    is_kind_after = words[-1].lower() in ("hard", "soft", "pair", "h")
-    return (
-        bool(labels) and (ends_at_actions or (are_parts and len(labels) == 1)) and not is_kind_after
-    )
 
 
 def _workbook(path: Path, data: bytes) -> Iterator[Sheet]:
@@ -209,10 +158,11 @@ def _workbook(path: Path, data: bytes) -> Iterator[Sheet]:
 
 
 def _worksheet_rows(sheet: Any, source: str) -> Iterator[list[Cell]]:
-    last_row, last_column = min(sheet.max_row, _MOST_ROWS + 1), min(sheet.max_column, _MOST_COLUMNS)
+    last_row, last_column = min(sheet.max_row, _MOST_ROWS + 1), min(sheet.max_column, MOST_COLUMNS)
     merged = {
         (row, column): sheet.cell(span.min_row, span.min_col).value
         for span in sheet.merged_cells.ranges
+        if span.size["columns"] <= CARDS  # A wider one is a title, even if it says "Split".
         for row in range(span.min_row, min(span.max_row, last_row) + 1)
         for column in range(span.min_col, min(span.max_col, last_column) + 1)
     }

@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from upcard.catalog import load_bot, load_game
     from upcard.core.game import Bot, Codec, Game, State
     from upcard.jobs import (
+        Advice,
         Training,
+        advise,
         bundle_bot,
         check_bot,
         export,
@@ -23,8 +25,10 @@ if TYPE_CHECKING:
         tournament,
         train,
     )
+    from upcard.reports import report
 
 __all__ = [
+    "Advice",
     "Bot",
     "Codec",
     "Game",
@@ -37,6 +41,7 @@ __all__ = [
     "Training",
     "UpcardError",
     "__version__",
+    "advise",
     "blackjack",
     "bundle_bot",
     "check_bot",
@@ -47,6 +52,7 @@ __all__ = [
     "match",
     "new_bot",
     "poker",
+    "report",
     "resume",
     "toepen",
     "tournament",
@@ -59,7 +65,9 @@ _HOMES = {
     "catalog": ("load_bot", "load_game"),
     "core.game": ("Bot", "Codec", "Game", "State"),
     "jobs": (
+        "Advice",
         "Training",
+        "advise",
         "bundle_bot",
         "check_bot",
         "export",
@@ -70,6 +78,7 @@ _HOMES = {
         "tournament",
         "train",
     ),
+    "reports": ("report",),
 }
 
 

@@ -99,6 +99,8 @@ def test_evolve_ends_with_a_score_command_that_gives_its_value(cli):
 def test_the_demo_beats_thorp_and_checks_itself(cli):
     result = cli.json("demo")
     assert result["evolve"]["ev"] > result["evolve"]["thorp_ev"]
+    assert [match["verdict"] for match in result["matches"].values()] == ["better"] * 3
+    assert [Path(page).stat().st_size > 10_000 for page in result["reports"].values()] == [True] * 4
     played = result["score"]["simulated"]
     assert abs(played["mean"] - result["evolve"]["ev"]) < 3.5 * played["stderr"]
 

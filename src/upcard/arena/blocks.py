@@ -6,12 +6,12 @@ import random
 import sys
 import traceback
 from collections.abc import Callable, Iterator, Sequence
-from json.encoder import encode_basestring_ascii
 from typing import NamedTuple
 
 import numpy as np
 
 from upcard.arena.players import Player, play_out, warm_up
+from upcard.arena.records import log_line
 from upcard.arena.table import Pairing, Played, Terms
 from upcard.core.errors import RunError
 from upcard.core.game import Bot, Game
@@ -102,14 +102,6 @@ class GameTable(NamedTuple):
                 half.luck.append(sign * luck)
             if self.keeps_log:
                 half.log.append(log_line(deal, seats, payoff, luck, str(state.position())))
-
-
-def log_line(deal: int, seats: str, payoff: float, luck: float, position: str) -> str:
-    """Return a game's line of the log, in a fifth of the time of `json.dumps`."""
-    return (
-        f'{{"deal": {deal}, "seats": {seats}, "payoff": {payoff}, "luck": {luck:.6g}, '
-        f'"position": {encode_basestring_ascii(position)}}}\n'
-    )
 
 
 @contextlib.contextmanager

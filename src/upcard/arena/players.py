@@ -30,6 +30,20 @@ class Player:
                 self.act, self.finish = self._timed_act, self._timed_finish
         self.tell(None, bot.start, game)
 
+    def take_turn(self, state: State, seat: int) -> None:
+        """Play the bot's action, or for a fault the default one."""
+        view = state.view(seat)
+        try:
+            action = self.act(view, self.rng)
+        except BOT_FAULTS as error:
+            self.blame(error, state)
+            action = state.default_action()
+        try:
+            state.apply(action)
+        except IllegalActionError as error:
+            self.blame(error, state, answer=repr(action)[:200])
+            state.apply(state.default_action())
+
     def tell(self, state: State | None, method: Callable[..., None], *news: object) -> None:
         """Call a method of the bot that returns nothing."""
         try:
@@ -78,17 +92,7 @@ class Player:
 def play_out(state: State, seated: list[Player]) -> float:
     """Play a game to its end, and tell the bots. Return seat 0's payoff."""
     while (seat := state.seat) is not None:
-        player, view = seated[seat], state.view(seat)
-        try:
-            action = player.act(view, player.rng)
-        except BOT_FAULTS as error:
-            player.blame(error, state)
-            action = state.default_action()
-        try:
-            state.apply(action)
-        except IllegalActionError as error:
-            player.blame(error, state, answer=repr(action)[:200])
-            state.apply(state.default_action())
+        seated[seat].take_turn(state, seat)
     payoff = float(state.payoff())
     for seat in (0, 1):
         if (player := seated[seat]).listens:

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from upcard.arena import summaries
 from upcard.arena.estimates import Sample
 from upcard.core.spreadsheets import csv_text
 
@@ -81,6 +82,12 @@ class Match:
     def to_json(self) -> dict[str, Any]:
         """Return what `upcard match --json` prints."""
         return _json(self)
+
+    def _repr_html_(self) -> str:
+        from upcard.core.display import html
+
+        facts = html.facts(*summaries.match_facts(self))
+        return html.for_notebook(summaries.match_verdict(self), facts, *summaries.remarks(self))
 
 
 @dataclass(frozen=True)
@@ -176,3 +183,10 @@ class Tournament:
             figures = self.mean[a][b], self.stderr[a][b], self.win_rate[a][b]
             rows.append((self.bots[a], self.bots[b], self.n, *figures))
         return csv_text(rows)
+
+    def _repr_html_(self) -> str:
+        from upcard.core.display import html
+
+        ranking = html.table(summaries.RANKING_HEADER, summaries.ranking_rows(self), text_columns=1)
+        verdict, terms = summaries.tournament_verdict(self), summaries.tournament_terms(self)
+        return html.for_notebook(verdict, ranking, terms, *summaries.remarks(self))

@@ -111,6 +111,12 @@ class Chart:
             lines.append([name, *(Code(code).name for code in row)])
         return "".join(",".join(line) + "\n" for line in lines)
 
+    def _repr_html_(self) -> str:
+        from upcard.blackjack import drawing
+        from upcard.core.display import html
+
+        return html.for_notebook(drawing.chart_html(self), drawing.legend_html(self))
+
 
 def cell_name(row: int, upcard: int) -> str:
     """Return a name such as "hard 16 against T"."""

@@ -53,6 +53,13 @@ class Decision:
             "rules": self.rules.model_dump(),
         }
 
+    def _repr_html_(self) -> str:
+        from upcard.blackjack import drawing
+        from upcard.core.display import html
+
+        actions = html.table(drawing.ACTION_HEADER, drawing.action_rows(self), text_columns=1)
+        return html.for_notebook(f"Rules: {self.rules}", drawing.decision_title(self), actions)
+
 
 def hand(cards: str, up: str | int, rules: Rules = DEFAULT_RULES, *, seen: str = "") -> Decision:
     """Value the actions of a hand such as "T,6". `seen` are other cards that have left the shoe."""

@@ -23,7 +23,7 @@ KIND = "blackjack-evolve"
 
 _ONE_DECK = Rules(decks=1, split_hands=1)
 _DEFAULT_SETTINGS = EvolutionSettings()
-_CHART_FILE, _FITNESS_FILE = "chart.csv", "generations.csv"
+CHART_FILE, _FITNESS_FILE = "chart.csv", "generations.csv"
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Evolution:
     @property
     def chart_path(self) -> Path | None:
         """The chart's file, if the evolution had a folder."""
-        return None if self.folder is None else self.folder / _CHART_FILE
+        return None if self.folder is None else self.folder / CHART_FILE
 
     def to_json(self) -> dict[str, Any]:
         """Return what `upcard blackjack evolve --json` prints."""
@@ -72,6 +72,11 @@ class Evolution:
             "settings": self.settings.model_dump(),
             "generations": [generation._asdict() for generation in self.generations],
         }
+
+    def _repr_html_(self) -> str:
+        from upcard.blackjack import drawing
+
+        return drawing.score_html(self.score, ("Thorp's chart", self.thorp_ev))
 
 
 def evolve(
@@ -109,6 +114,11 @@ def resume_evolution(run: Run, workers: int, progress: OnProgress) -> Evolution:
     return _complete(Evolver(rules, settings, manifest.seed), run, workers, progress)
 
 
+def generation_file(number: int, settings: EvolutionSettings) -> str:
+    """Return where in a run a generation's fittest chart is."""
+    return f"charts/generation-{number:0{len(str(settings.generations))}}.csv"
+
+
 def _complete(evolver: Evolver, run: Run | None, workers: int, progress: OnProgress) -> Evolution:
     saved = run.begin() if run else None
     state = State(**saved) if saved else None
@@ -138,8 +148,8 @@ def _complete(evolver: Evolver, run: Run | None, workers: int, progress: OnProgr
     )
     if run:
         # Paths are stored relative to the folder, which may move.
-        result = evolution.to_json() | {"chart": _CHART_FILE, "run": "."}
-        run.write(_CHART_FILE, str(evolution.chart))
+        result = evolution.to_json() | {"chart": CHART_FILE, "run": "."}
+        run.write(CHART_FILE, str(evolution.chart))
         run.finish(result)
     return evolution
 
@@ -156,8 +166,7 @@ def _plainest(chart: Chart, rules: Rules) -> Chart:
 
 def _record(run: Run, evolver: Evolver, state: State) -> None:
     number = len(state.history)
-    digits = len(str(evolver.settings.generations))
-    run.write(f"charts/generation-{number:0{digits}}.csv", str(evolver.fittest(state)))
+    run.write(generation_file(number, evolver.settings), str(evolver.fittest(state)))
     run.log({"generation": number, **Generation(*state.history[-1].tolist())._asdict()})
     run.commit(state._asdict())
 

@@ -63,6 +63,11 @@ class Score:
             "rules": self.rules.model_dump(),
         }
 
+    def _repr_html_(self) -> str:
+        from upcard.blackjack import drawing
+
+        return drawing.score_html(self)
+
 
 def score(
     chart: Chart | PathLike | Sequence[PathLike],

@@ -74,6 +74,15 @@ class Solution:
             "rules": self.rules.model_dump(),
         }
 
+    def _repr_html_(self) -> str:
+        from upcard.blackjack import drawing
+        from upcard.core.display import html
+
+        chart = drawing.chart_html(self.chart), drawing.legend_html(self.chart)
+        return html.for_notebook(
+            f"Rules: {self.rules}", *chart, html.facts(*drawing.solution_facts(self))
+        )
+
 
 def solve(rules: Rules = DEFAULT_RULES, *, workers: int | None = None) -> Solution:
     """Return the value of best play, and the best chart with its value."""

@@ -86,7 +86,8 @@ class _Adopted(Bot):
     """A bot that has `act`, but does not extend `Bot`."""
 
     def __init__(self, bot: Any) -> None:
-        for name in ("remembers", "start", "act", "probabilities", "finish", "close"):
+        methods = ("start", "act", "probabilities", "action_values", "finish", "close")
+        for name in ("remembers", *methods):
             if hasattr(bot, name):
                 setattr(self, name, getattr(bot, name))
         self._bot = bot

@@ -102,6 +102,10 @@ class ScopedBot(Bot):
         """Pass it on."""
         return self._scope.call(self._bot.probabilities, view)
 
+    def action_values(self, view: Any) -> Any:
+        """Pass it on."""
+        return self._scope.call(self._bot.action_values, view)
+
     def finish(self, view: Any, payoff: float) -> None:
         """Pass it on."""
         self._scope.call(self._bot.finish, view, payoff)

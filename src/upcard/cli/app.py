@@ -11,6 +11,7 @@ import typer
 from typer.core import TyperGroup
 
 from upcard.cli import (
+    advise,
     blackjack,
     bot,
     bots,
@@ -21,6 +22,8 @@ from upcard.cli import (
     import_logs,
     match,
     output,
+    play,
+    report,
     resume,
     solution,
     solve,
@@ -93,6 +96,9 @@ def _upcard(
 app.command()(demo.demo)
 app.command()(match.match)
 app.command()(tournament.tournament)
+app.command()(report.report)
+app.command()(play.play)
+app.command()(advise.advise)
 app.command()(bots.bots)
 app.command()(export.export)
 app.command()(resume.resume)

@@ -3,57 +3,21 @@
 import itertools
 from collections.abc import Callable, Sequence
 
-from upcard.arena import Match, Tournament
+from upcard.arena import Match, Tournament, summaries
 from upcard.cli.output import show
 from upcard.core.display.tables import facts, table
-
-_VERDICTS = {
-    "better": "{} is better than {}.",
-    "worse": "{} is worse than {}.",
-    "undecided": "Undecided: these games do not tell {} from {}.",
-}
 
 
 def show_match(match: Match) -> None:
     """Print the verdict, and then the figures behind it."""
-    method = "holds at any stopping time" if match.until_decided else f"over {match.sample}s"
-    low, high = match.ci
-    mean = f"{match.mean:+.3f} ± {match.stderr:.3f} {match.unit}"
-    plain = f"{match.plain_mean:+.3f} ± {match.plain_stderr:.3f}"
-    if (match.variance_ratio or 0) > 1.05:
-        plain += f", which would need {match.variance_ratio:.1f} times the games"
-    rows = [
-        ("Mean", mean + ", corrected for luck" * match.luck_corrected),
-        ("95% interval", f"{low:+.3f} to {high:+.3f} ({method})"),
-        ("Plain mean", plain),
-        ("Win rate", f"{match.win_rate:.1%}"),
-    ]
-    if (contests := match.contests) and (early := match.before_lock):
-        rows += [
-            ("Contests", f"{contests.won} won, {contests.lost} lost, {contests.drawn} drawn"),
-            ("Before a lock", f"{early.mean:+.3f} ± {early.stderr:.3f} in {early.n:,} hands"),
-        ]
-    rows.append(("Games", f"{match.n:,} of {match.game}, seed {match.seed}"))
-    show(_VERDICTS[match.verdict].format(*match.bots), "", facts(*rows))
+    show(summaries.match_verdict(match), "", facts(*summaries.match_facts(match)))
     _show_remarks(match, match.first_faults)
 
 
 def show_tournament(result: Tournament) -> None:
     """Print the ranking, and then the matrices in its order."""
-    rows = [
-        (
-            each.bot,
-            str(each.rank),
-            "-".join(map(str, dict.fromkeys(each.rank_range))),
-            f"{each.mean:+.3f} ± {each.stderr:.3f}",
-        )
-        for each in result.ranking
-    ]
-    show(
-        f"{result.game}: {result.n:,} games a pair, seed {result.seed}. Means are {result.unit}.",
-        "",
-        table(("Bot", "Rank", "95% range", "Mean ± standard error"), rows, text_columns=1),
-    )
+    ranking = table(summaries.RANKING_HEADER, summaries.ranking_rows(result), text_columns=1)
+    show(summaries.tournament_verdict(result), summaries.tournament_terms(result), "", ranking)
     order = [result.bots.index(each.bot) for each in result.ranking]
     header = [str(place) for place in range(1, len(order) + 1)]
     views: dict[str, Callable[[int, int], str]] = {
@@ -70,7 +34,7 @@ def show_tournament(result: Tournament) -> None:
 
 
 def _show_remarks(result: Match | Tournament, first_faults: Sequence[str | None]) -> None:
-    remarks = [f"Warning: {text}" for text in result.warnings] + list(result.notes)
+    remarks = summaries.remarks(result)
     for bot, fault in zip(result.bots, first_faults, strict=True):
         if fault:
             remarks += [f"The first fault of {bot}:", *(f"  {line}" for line in fault.splitlines())]

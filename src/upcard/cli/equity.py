@@ -11,8 +11,6 @@ from upcard.core.errors import SettingError, quoted
 if TYPE_CHECKING:
     from upcard.poker import Equity
 
-_LONGEST_RANGE = 36
-
 
 def equity(
     ranges: Annotated[
@@ -63,22 +61,7 @@ def _hand_sizes(text: str) -> list[int]:
 def show_equity(result: "Equity") -> None:
     """Print an equity result for people."""
     from upcard.core.display.tables import table
+    from upcard.poker import drawing
 
-    rows = []
-    for player in result.players:
-        name = str(player.range)
-        if len(name) > _LONGEST_RANGE:
-            name = name[: _LONGEST_RANGE - 3] + "..."
-        if player.cards > player.range.hand_size:
-            name += " + a card"
-        share = f"{player.equity:.2%}" + ("" if result.exact else f" ± {player.stderr:.2%}")
-        rows.append((name, f"{player.combos:,}", share, f"{player.win:.2%}", f"{player.tie:.2%}"))
-    method = "Exact."
-    if not result.exact:
-        method = f"Sampled from {result.trials:,} deals, seed {result.seed}; ± is a standard error."
-    cards = (("Board", result.board), ("Dead", result.dead))
-    output.show(
-        table(("Range", "Combos", "Equity", "Win", "Tie"), rows, text_columns=1),
-        "",
-        "".join(f"{name} {text}. " for name, text in cards if text) + method,
-    )
+    players = table(drawing.EQUITY_HEADER, drawing.equity_rows(result), text_columns=1)
+    output.show(players, "", drawing.equity_method(result))

@@ -21,4 +21,4 @@ def import_logs(
 
     with run_folder(out, "import") as folder:
         result = jobs.import_logs(*logs, out=folder)
-    output.report(result, show_match, as_json=as_json)
+    output.report_run(result, show_match, as_json=as_json)

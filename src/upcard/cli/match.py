@@ -54,4 +54,4 @@ def match(
             progress=progress,
             **shared,
         )
-    output.report(result, show_match, as_json=as_json)
+    output.report_run(result, show_match, as_json=as_json)

@@ -26,14 +26,14 @@ def resume(
     with output.progress_bar("Resuming") as progress:
         result = jobs.resume(run, workers=workers, progress=progress)
     if isinstance(result, Match):
-        output.report(result, show_match, as_json=as_json)
+        output.report_run(result, show_match, as_json=as_json)
     elif isinstance(result, Tournament):
-        output.report(result, show_tournament, as_json=as_json)
+        output.report_run(result, show_tournament, as_json=as_json)
     elif isinstance(result, jobs.Training):
-        output.report(result, show_training, as_json=as_json)
+        output.report_run(result, show_training, as_json=as_json)
     elif isinstance(result, jobs.BlueprintTraining):
-        output.report(result, show_blueprint, as_json=as_json)
+        output.report_run(result, show_blueprint, as_json=as_json)
     elif isinstance(result, Solution):
-        output.report(result, show_solution, as_json=as_json)
+        output.report_run(result, show_solution, as_json=as_json)
     else:
-        output.report(result, show_evolution, as_json=as_json)
+        output.report_run(result, show_evolution, as_json=as_json)

@@ -86,7 +86,7 @@ def solve(
     options |= {"target": target, "iterations": iterations, "seconds": seconds}
     with output.progress_bar("Solving") as progress, run_folder(out, "solve") as folder:
         solution = poker.solve(chosen, out=folder, progress=progress, **options)
-    output.report(solution, show_solution, as_json=as_json)
+    output.report_run(solution, show_solution, as_json=as_json)
 
 
 def _read(source: str | None, flags: dict[str, Any]) -> Any:

@@ -3,7 +3,6 @@
 import itertools
 from collections.abc import Iterable
 
-import numpy as np
 from rich.table import Table
 from rich.text import Text
 
@@ -13,13 +12,8 @@ from upcard.core.display import palette
 from upcard.core.display.grids import mixed_grid
 from upcard.core.display.tables import facts, table
 from upcard.core.memory import bytes_text
-from upcard.poker import Estimate, Range, Situation, Solution
-from upcard.poker.solver.betting import chips_text
+from upcard.poker import Estimate, Range, Situation, Solution, drawing
 from upcard.poker.spots import Row
-
-_PASSIVE = {"f": ("fold", palette.SKY), "x": ("check", palette.GREEN), "c": ("call", palette.GREEN)}
-_VERBS = {"b": "bet", "r": "raise to", "a": "all-in to"}
-_BET_COLOURS = (palette.YELLOW, palette.ORANGE, palette.VERMILION, palette.PURPLE)
 
 
 def show_estimate(size: Estimate) -> None:
@@ -38,24 +32,8 @@ def show_estimate(size: Estimate) -> None:
 
 def show_solution(solution: Solution) -> None:
     """Print both values and the first decision."""
-    root, spot = solution.at(), solution.spot
-    exploitable = f"{solution.exploitability:.3g}% of the pot"
-    if solution.target and solution.exploitability > solution.target:
-        exploitable += f", short of the target of {solution.target:g}%"
-    work = f"{solution.iterations:,} iterations, {solution.seconds:.2f} s"
-    rows = [
-        ("Spot", _money(root)),
-        ("Value", f"oop {solution.ev[0]:z,.2f}, ip {solution.ev[1]:z,.2f}"),
-        ("Exploitable", exploitable),
-        ("Work", f"{work}, {bytes_text(solution.memory_bytes)}"),
-    ]
-    if len(spot.board_cards) + spot.streets <= 5:
-        rows.append(
-            ("Depth limit", f"streets {spot.streets}, leaf {spot.leaf}" + ", boost" * spot.boost)
-        )
-    if spot.lock:
-        rows.append(("Locks", f"{len(spot.lock)}, which best responses keep to"))
-    output.show(facts(*rows))
+    root = solution.at()
+    output.show(facts(*drawing.solution_facts(solution)))
     _show_strategy(root)
     if solution.folder:
         walk = output.command("solution", solution.folder, *root.actions[:1])
@@ -65,7 +43,7 @@ def show_solution(solution: Solution) -> None:
 def show_situation(at: Situation, player: str | None, chosen: Range | None) -> None:
     """Print the decision, both ranges in all, and one range by kind or by hand."""
     line = f"{at.line}, played {at.probability:.2%} of the time" if at.line else "the start"
-    output.show(facts(("Line", line), ("Spot", _money(at))))
+    output.show(facts(("Line", line), ("Spot", drawing.money(at))))
     if not at.probability:
         output.show("", "The strategies never take this line, so some values are undefined.")
     _show_strategy(at)
@@ -85,20 +63,10 @@ def _is_among(hand: str, chosen: Range) -> bool:
     return any(format_cards(part) in chosen for part in parts)
 
 
-def _money(at: Situation) -> str:
-    stacks = " and ".join(dict.fromkeys(map(chips_text, at.stacks)))
-    return f"{at.board}, pot {chips_text(at.pot)}, {stacks} behind"
-
-
 def _show_strategy(at: Situation) -> None:
     if not at.frequencies:
         return
-    bets = [action for action in at.actions if action not in _PASSIVE]
-    shades = np.linspace(0, len(_BET_COLOURS) - 1, len(bets)).round().astype(int).tolist()
-    looks = _PASSIVE | {
-        bet: (f"{_VERBS[bet[0]]} {bet[1:]}", _BET_COLOURS[shade if len(bets) > 1 else 1])
-        for bet, shade in zip(bets, shades, strict=True)
-    }
+    looks = drawing.action_looks(at.actions)
     legend = Text(f"{at.player}:")
     for action, frequency in at.frequencies.items():
         legend.append("  ").append(f" {action} ", f"{palette.INK} on {looks[action][1]}")

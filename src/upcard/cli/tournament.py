@@ -34,6 +34,6 @@ def tournament(
         result = jobs.tournament(
             *game_and_bots(words, engine), n=n, out=folder, progress=progress, **shared
         )
-    output.report(result, show_tournament, as_json=as_json)
+    output.report_run(result, show_tournament, as_json=as_json)
     if csv is not None:
         write_output(user_path(csv), result.to_csv())

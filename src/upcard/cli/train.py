@@ -80,22 +80,19 @@ def toepen(
             progress=progress,
         )
     assert isinstance(result, jobs.Training)
-    output.report(result, show_training, as_json=as_json)
+    output.report_run(result, show_training, as_json=as_json)
 
 
 def show_training(result: "Training") -> None:
     """Print a training's result for people."""
     from upcard.core.display.tables import table
+    from upcard.toepen.training import win_rate_table
 
-    rows = [
-        (bot, f"{rate.win_rate:.1%} ± {rate.stderr:.1%}", f"{rate.n:,}")
-        for bot, rate in result.win_rates.items()
-    ]
     output.show(
         f"Trained for {result.steps:,} steps and {result.games:,} games in {result.seconds:.0f} s, "
         f"seed {result.seed}.",
         "",
-        table(("Opponent", "Wins ± standard error", "Fresh games"), rows, text_columns=1),
+        table(*win_rate_table(result.win_rates, result.against), text_columns=1),
         "",
         *(
             [f"So {result.against} can be beaten at least about that often."]
@@ -141,7 +138,7 @@ def auction(
         result = train_blueprint(
             settings, out=folder, seed=seed, workers=workers, progress=progress
         )
-    output.report(result, show_blueprint, as_json=as_json)
+    output.report_run(result, show_blueprint, as_json=as_json)
 
 
 def show_blueprint(result: "BlueprintTraining") -> None:

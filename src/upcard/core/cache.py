@@ -32,7 +32,7 @@ def build_folder(flags: str) -> Path:
     digest = hashlib.sha256(flags.encode())
     for source in sorted(_PACKAGE.rglob("*.py")):
         name = source.relative_to(_PACKAGE)
-        if name.parts[0] != "cli":
+        if name.parts[0] not in ("cli", "reports"):
             digest.update(name.as_posix().encode() + b"\0" + source.read_bytes())
     return cache_root() / f"build-{digest.hexdigest()[:16]}"
 

@@ -9,6 +9,7 @@ from random import Random
 from typing import TYPE_CHECKING, Any
 
 from upcard.core.errors import InputError
+from upcard.core.narration import Narrator
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -96,6 +97,10 @@ class Game(ABC):
         """Return how an agent in an environment sees this game."""
         raise InputError(f"{type(self).__name__} needs a method codec to be an environment.")
 
+    def narrator(self) -> Narrator:
+        """Return how this game is shown to a person."""
+        return Narrator(self)
+
     def export(self, position: str, names: Sequence[str]) -> list[str]:
         """Return a finished game as PHH hand histories."""
         raise InputError("only holdem and freezeout hands can be exported as PHH.")
@@ -120,6 +125,10 @@ class Bot:
 
     def probabilities(self, view: Any) -> Mapping[Any, float] | None:
         """Return the chance of each action that `act` might take, if the bot can say."""
+        return None
+
+    def action_values(self, view: Any) -> Mapping[Any, float] | None:
+        """Return what each action is worth by the bot's own measure, if it has one."""
         return None
 
     def finish(self, view: Any, payoff: float) -> None:

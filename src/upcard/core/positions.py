@@ -38,6 +38,17 @@ def write_position(deals: Iterable[str], seed: int) -> str:
     return "; ".join([f"seed={seed}", *deals])
 
 
+def prefixes(position: str, most_deals: int) -> list[str]:
+    """Return a position after each word of its last deals."""
+    parts = [part.split() for part in position.split(";") if part.strip()]
+    first = max(len(parts) - most_deals, int(bool(parts) and parts[0][0].startswith("seed")))
+    return [
+        "; ".join(map(" ".join, [*parts[:deal], parts[deal][:words]]))
+        for deal in range(first, len(parts))
+        for words in range(1, len(parts[deal]) + 1)
+    ] or [position]
+
+
 def replay(state: State, word: str, deal: int) -> None:
     """Apply one action of a position's deal, numbered from 0."""
     try:

@@ -55,6 +55,11 @@ class Run:
         self._saved_at = time.monotonic()
         self._begun = False
 
+    @property
+    def is_finished(self) -> bool:
+        """Whether it has its result."""
+        return self.manifest.status == "finished"
+
     def require_rules(self, version: int) -> None:
         """Refuse a run that was dealt under another version of the game's rules."""
         if self.manifest.rules_version != version:
@@ -68,7 +73,7 @@ class Run:
         saved = (
             read_checkpoint(self._checkpoint, self._owner) if self._checkpoint.exists() else None
         )
-        if self.manifest.status == "finished":
+        if self.is_finished:
             if saved is None:
                 raise InputError(f"{self._checkpoint} is missing. The result is in result.json.")
         else:
@@ -121,6 +126,20 @@ class Run:
             return pydantic.TypeAdapter(kind).validate_python({**fields, "folder": self.folder})
         except (pydantic.ValidationError, TypeError):
             raise InputError(f"{path} is damaged: it is not this run's kind of result.") from None
+
+    def records(self, kind: type[_Result]) -> Iterator[_Result]:
+        """Yield each line of the log as the dataclass `kind`."""
+        adapter = pydantic.TypeAdapter(kind)
+        if not self._log.is_file():
+            raise InputError(f"{self._log} is missing.")
+        with self._log.open("rb") as log:
+            for number, line in enumerate(log, 1):
+                if not (self.is_finished or line.endswith(b"\n")):
+                    return  # The run was cut off as it wrote, or is writing now.
+                try:
+                    yield adapter.validate_json(line)
+                except pydantic.ValidationError:
+                    raise InputError(f"{self._log}, line {number}, is damaged.") from None
 
     def _save(self) -> None:
         if self._unsaved is not None:
@@ -181,6 +200,11 @@ def reopen_run(folder: PathLike) -> Iterator[Run]:
         _supervised(Run(folder, read_manifest(folder))) as run,
     ):
         yield run
+
+
+def read_run(folder: PathLike) -> Run:
+    """Open a run to read it, even while another process writes it."""
+    return Run(user_path(folder), read_manifest(user_path(folder)))
 
 
 def read_manifest(folder: Path) -> Manifest:

@@ -89,7 +89,9 @@ def bundle_bot(
     if not maker.spec or maker().is_program:
         raise InputError("only a named bot, a run or a Python file can be bundled.")
     with _new_folder(out) as draft:
-        unused = shutil.ignore_patterns("__pycache__", "blackjack", "toepen", "cli", "envs", "jobs")
+        unused = shutil.ignore_patterns(
+            "__pycache__", "blackjack", "toepen", "cli", "envs", "jobs", "reports"
+        )
         shutil.copytree(_PACKAGE, draft / "lib" / "upcard", ignore=unused)
         shutil.copy(_TEMPLATES / "bundle_player.py", draft / "player.py")
         (draft / "bundle.json").write_text(json.dumps({"bot": _take_along(maker, draft)}) + "\n")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from upcard import catalog
 from upcard.arena import Match
-from upcard.arena.blocks import log_line
+from upcard.arena.records import log_line
 from upcard.arena.standings import Entrant, Standings
 from upcard.arena.table import Played, Terms
 from upcard.core.errors import InputError

@@ -1,18 +1,18 @@
 """Starting and resuming matches and tournaments."""
 
-import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from upcard import catalog
 from upcard.arena import Match, Tournament
+from upcard.arena.records import logged_games
 from upcard.arena.schedule import Schedule, play
 from upcard.catalog import BotLike, GameLike
 from upcard.core.errors import InputError
 from upcard.core.executors import worker_count
-from upcard.core.files import PathLike, user_path
+from upcard.core.files import PathLike
 from upcard.core.progress import OnProgress, ignore_progress
-from upcard.core.runs import LOG_FILE, Manifest, Run, read_manifest, start_run, stored_settings
+from upcard.core.runs import Manifest, Run, read_run, start_run, stored_settings
 from upcard.core.streams import choose_seed
 from upcard.jobs.lineups import Lineup, MatchSettings
 
@@ -94,7 +94,7 @@ def tournament(
 def resume_matches(run: Run, workers: int, progress: OnProgress) -> Match | Tournament:
     """Take a reopened run to its end."""
     kind = run.manifest.kind
-    if run.manifest.status == "finished":  # Its games' and bots' files may have moved on.
+    if run.is_finished:  # Its games' and bots' files may have moved on.
         return run.result(Match) if kind == MATCH else run.result(Tournament)
     with stored_settings(run.folder):
         lineup = Lineup.restored(run.manifest.settings)
@@ -104,8 +104,8 @@ def resume_matches(run: Run, workers: int, progress: OnProgress) -> Match | Tour
 
 def export(folder: PathLike) -> Iterator[str]:
     """Yield each hold'em hand of a match or tournament as a PHH hand history."""
-    folder = user_path(folder)
-    manifest = read_manifest(folder)
+    run = read_run(folder)
+    folder, manifest = run.folder, run.manifest
     if manifest.kind not in (MATCH, TOURNAMENT) or not manifest.settings.get("log"):
         raise InputError(f"{folder} is not a match or tournament with a log of its games.")
     with stored_settings(folder):
@@ -113,16 +113,8 @@ def export(folder: PathLike) -> Iterator[str]:
             raise InputError("hands from an official engine cannot be exported as PHH.")
         game = catalog.restored_maker(stored)()
         names = [bot["name"] for bot in manifest.settings["bots"]]
-    with (folder / LOG_FILE).open("rb") as log:
-        for number, line in enumerate(log, 1):
-            if not line.endswith(b"\n") and manifest.status != "finished":
-                return  # The run was cut off as it wrote.
-            try:
-                record = json.loads(line)
-                position, seated = str(record["position"]), [names[bot] for bot in record["seats"]]
-            except (ValueError, LookupError, TypeError):
-                raise InputError(f"{folder / LOG_FILE}, line {number}, is damaged.") from None
-            yield from game.export(position, seated)
+    for record in logged_games(run, len(names)):
+        yield from game.export(record.position, [names[bot] for bot in record.seats])
 
 
 def _start(

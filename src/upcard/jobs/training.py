@@ -21,7 +21,13 @@ from upcard.poker.blueprint.training import BlueprintSettings, BlueprintTraining
 from upcard.toepen import Toepen
 from upcard.toepen.bots.deeptoep import Policy, PolicyBot
 from upcard.toepen.encodings import ENCODINGS
-from upcard.toepen.training import TrainingGames, TrainingSettings, WinRate, win_rate
+from upcard.toepen.training import (
+    TrainingGames,
+    TrainingSettings,
+    WinRate,
+    win_rate,
+    win_rate_table,
+)
 
 if TYPE_CHECKING:
     from upcard.learn.dqn.learner import Learner
@@ -56,6 +62,13 @@ class Training:
             "run": str(folder),
             "weights": str(folder / WEIGHTS_FILE),
         }
+
+    def _repr_html_(self) -> str:
+        from upcard.core.display import html
+
+        return html.for_notebook(
+            html.table(*win_rate_table(self.win_rates, self.against), text_columns=1)
+        )
 
 
 def train(
@@ -112,7 +125,7 @@ def _train_network(
 
 def resume_training(run: Run, workers: int, progress: OnProgress) -> Training:
     """Take a reopened run to its end."""
-    if run.manifest.status == "finished":
+    if run.is_finished:
         return run.result(Training)
     run.require_rules(Toepen.version)
     with stored_settings(run.folder):

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from upcard.core.errors import IllegalActionError, InputError, as_integer, quoted
 from upcard.core.game import Codec, Game, State
+from upcard.core.narration import Narrator
 from upcard.core.positions import SEED_BITS, read_position, replay, write_position
 from upcard.toepen import rules
 from upcard.toepen.rules import CALL, FOLD, HAND_SIZE, MOST_STAKE, NO_CARD, NOBODY, TOEP
@@ -197,6 +198,11 @@ class ToepenState(State):
             )
         return "\n".join(lines)
 
+    def _repr_html_(self) -> str:
+        from upcard.core.display import html
+
+        return html.state(Toepen().narrator(), self)
+
 
 def read_action(action: Any) -> int:
     """Return the number of an action, given as a number or a name."""
@@ -243,3 +249,9 @@ class Toepen(Game):
         from upcard.toepen.codec import ToepenCodec  # It builds on this module.
 
         return ToepenCodec(**options)
+
+    def narrator(self) -> Narrator:
+        """Return how a game is shown to a person."""
+        from upcard.toepen.narration import ToepenNarrator  # It builds on this module.
+
+        return ToepenNarrator(self)

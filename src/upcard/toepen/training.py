@@ -1,7 +1,7 @@
 """Training a Toepen network: its settings, its games, and its win rates."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -15,6 +15,15 @@ from upcard.toepen.batch import Batch, BatchBot, take
 from upcard.toepen.encodings import ENCODINGS, EncodingName
 from upcard.toepen.rules import NO_CARD
 
+# By mxh/deeptoep, on 1,000 games each.
+_PUBLISHED = {
+    "random": "93.5%",
+    "random-nofold": "81.8%",
+    "lowest": "89.0%",
+    "lowest-nofold": "79.1%",
+    "highest": "85.6%",
+    "highest-nofold": "78.5%",
+}
 _PRESETS: dict[str, dict[str, Any]] = {
     "default": {},
     "original": {
@@ -97,3 +106,16 @@ def win_rate(bot: BatchBot, opponent: Callable[[], Bot], games: int, key: Key) -
         won += int((batch.step(bot.act_in(take(batch.games, rows), rng), rows).result > 0).sum())
     share = (won + 1) / (games + 2)  # So that a clean sweep still has an error.
     return WinRate(won / games, math.sqrt(share * (1 - share) / games), games)
+
+
+def win_rate_table(
+    rates: Mapping[str, WinRate], against: str | None
+) -> tuple[tuple[str, ...], list[tuple[str, ...]]]:
+    """Return a header and rows. Those of self-play have DeepToep's published figures too."""
+    header = ("Opponent", "Wins ± standard error", "Fresh games", "DeepToep, as published")
+    rows = [
+        (bot, f"{rate.win_rate:.1%} ± {rate.stderr:.1%}", f"{rate.n:,}", _PUBLISHED.get(bot, ""))
+        for bot, rate in rates.items()
+    ]
+    columns = len(header) - bool(against)
+    return header[:columns], [row[:columns] for row in rows]

@@ -80,4 +80,4 @@ def evolve(
         evolution = blackjack.evolve(
             rules, settings, seed=seed, workers=workers, out=folder, progress=progress
         )
-    output.report(evolution, show_evolution, as_json=as_json)
+    output.report_run(evolution, show_evolution, as_json=as_json)

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from rich.columns import Columns
 from rich.text import Text
 
-from upcard.blackjack import Chart, Code, Decision, Evolution, Score, Solution
+from upcard.blackjack import Chart, Code, Decision, Evolution, Score, Solution, drawing
 from upcard.blackjack.totals import CARD_NAMES
 from upcard.cli.output import command, show
 from upcard.core.display import palette
@@ -13,31 +13,13 @@ from upcard.core.display.tables import facts, table
 
 _MISTAKES_SHOWN = 12
 _GENERATIONS_SHOWN = 5
-_LOOKS = {
-    Code.H: ("hit", palette.SKY),
-    Code.S: ("stand", palette.YELLOW),
-    Code.Dh: ("double, else hit", palette.GREEN),
-    Code.Ds: ("double, else stand", palette.ORANGE),
-    Code.Rh: ("surrender, else hit", palette.GREY),
-    Code.Rs: ("surrender, else stand", palette.GREY),
-    Code.P: ("split", palette.PURPLE),
-    Code.Rp: ("surrender, else split", palette.GREY),
-    Code.Ph: ("split if it may then double, else hit", palette.PURPLE),
-    Code.Ps: ("split if it may then double, else stand", palette.PURPLE),
-    Code.Pd: ("split if it may then double, else double", palette.PURPLE),
-}
 
 
 def show_solution(solution: Solution) -> None:
     """Print the best chart and the value of best play."""
     show(f"Rules: {solution.rules}", "")
     _show_chart(solution.chart, marked=())
-    show(
-        facts(
-            ("This chart, the best by totals", _exact(solution.chart_ev)),
-            ("Best play by exact cards", _exact(solution.ev)),
-        )
-    )
+    show(facts(*drawing.solution_facts(solution)))
     if solution.refinements:
         cells = ", ".join(f"{code} on {cell}" for cell, code in solution.refinements.items())
         gain = 100 * (solution.refined_chart_ev - solution.chart_ev)
@@ -50,18 +32,8 @@ def show_solution(solution: Solution) -> None:
 
 def show_decision(decision: Decision) -> None:
     """Print each action's value, the best first."""
-    seen = f", with {','.join(decision.seen)} gone" if decision.seen else ""
-    best = decision.actions[decision.best]
-    rows = [
-        (action, f"{value:+.4%}", f"{100 * (best - value):.4f}" if value < best else "best")
-        for action, value in sorted(decision.actions.items(), key=lambda item: -item[1])
-    ]
-    show(
-        f"Rules: {decision.rules}",
-        f"{','.join(decision.hand)} against {decision.up}{seen}: {decision.best}.",
-        "",
-        table(("Action", "Gain per initial bet", "Cost in points"), rows, text_columns=1),
-    )
+    actions = table(drawing.ACTION_HEADER, drawing.action_rows(decision), text_columns=1)
+    show(f"Rules: {decision.rules}", drawing.decision_title(decision), "", actions)
 
 
 def show_score(score: Score) -> None:
@@ -89,12 +61,8 @@ def show_simulation(score: Score) -> None:
 
 def show_evolution(evolution: Evolution) -> None:
     """Print how fitness rose, the chart that came of it, and how to score it again."""
-    settings, rules = evolution.settings, evolution.score.rules
-    fitness = "exact fitness"
-    if settings.rounds:
-        deals = "shared" if settings.shared_deals else "own"
-        fitness = f"fitness from {settings.rounds:,} rounds each, on {deals} deals"
-    show(f"Rules: {rules}", f"{settings.population:,} charts, {fitness}, seed {evolution.seed}", "")
+    rules = evolution.score.rules
+    show(f"Rules: {rules}", drawing.evolution_terms(evolution.settings, evolution.seed), "")
 
     last = len(evolution.generations)
     numbers = sorted({1, *(max(1, last >> halvings) for halvings in range(_GENERATIONS_SHOWN))})
@@ -115,33 +83,15 @@ def _show_verdict(
 ) -> None:
     mistakes = score.mistakes
     _show_chart(score.chart, marked={(mistake.hand, mistake.upcard) for mistake in mistakes})
-    comparisons = [
-        (name, f"{ev:+.4%}  {_gap(score.ev - ev)}")
-        for name, ev in (*others, ("The best chart", score.best_chart_ev))
-    ]
-    show(facts(("This chart", _exact(score.ev)), *comparisons), "")
+    show(facts(*drawing.score_facts(score, *others)), "")
     if not mistakes:
         show("No cell plays otherwise than the best chart.")
         return
-    rows = [
-        (mistake.hand, mistake.upcard, mistake.code, mistake.best, f"{100 * mistake.cost:.5f}")
-        for mistake in mistakes[:most_mistakes]
-    ]
-    show(table(("Hand", "Upcard", "Plays", "Best", "Cost in points"), rows, text_columns=4))
+    rows = list(map(drawing.mistake_row, mistakes[:most_mistakes]))
+    show(table(drawing.MISTAKE_HEADER, rows, text_columns=4))
     if rest := mistakes[len(rows) :]:
         cost = 100 * sum(mistake.cost for mistake in rest)
         show(f"and {len(rest)} more, costing {cost:.5f} points in all. --json lists them.")
-
-
-def _exact(ev: float) -> str:
-    return f"{ev:+.4%}  of the bet a round, exactly"
-
-
-def _gap(lead: float) -> str:
-    if lead == 0:
-        return "this chart equals it"
-    points = f"{100 * abs(lead):.4f}" if abs(lead) >= 1e-6 else "under 0.0001"
-    return f"this chart is {points} points {'ahead' if lead > 0 else 'behind'}"
 
 
 def _show_chart(chart: Chart, marked: Collection[tuple[str, str]]) -> None:
@@ -155,7 +105,7 @@ def _show_chart(chart: Chart, marked: Collection[tuple[str, str]]) -> None:
             code = chart[row, upcard]
             grid.append(f"{code.name:>2}{'*' if (row, upcard) in marked else ' '}", _style(code))
     legend = Text()
-    for code, (meaning, _) in _LOOKS.items():
+    for code, (meaning, _) in drawing.LOOKS.items():
         if code in chart.codes:
             legend.append(f"{code.name:>2} ", _style(code)).append(f" {meaning}  ")
     if marked:
@@ -164,4 +114,4 @@ def _show_chart(chart: Chart, marked: Collection[tuple[str, str]]) -> None:
 
 
 def _style(code: Code) -> str:
-    return f"{palette.INK} on {_LOOKS[code][1]}"
+    return f"{palette.INK} on {drawing.LOOKS[code][1]}"

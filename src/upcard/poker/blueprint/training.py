@@ -118,7 +118,7 @@ def train_blueprint(
 
 def resume_blueprint(run: Run, workers: int, progress: OnProgress) -> BlueprintTraining:
     """Take a reopened run to its end."""
-    if run.manifest.status == "finished":
+    if run.is_finished:
         return run.result(BlueprintTraining)
     run.require_rules(Auction.version)
     with stored_settings(run.folder):

@@ -1,6 +1,7 @@
 """A real-time solving bot for Auction Hold'em, after GTO Wizard's entry to MIT Pokerbots 2024."""
 
 import math
+from collections.abc import Mapping
 from random import Random
 from typing import Literal
 
@@ -68,14 +69,25 @@ class Resolver(Bot):
             return view.check_or_fold()
         if view.is_bidding:
             return self._bid(view)
-        frequencies = self._after_flop(view, rng) if view.board else self._before_flop(view)
-        weights = [share * (share >= _LEAST_FREQUENCY) for _, share in frequencies]
-        return rng.choices([action for action, _ in frequencies], weights)[0]
+        weights = self._weights(view, rng)
+        return rng.choices(list(weights), list(weights.values()))[0]
+
+    def probabilities(self, view: View) -> Mapping[Action, float]:
+        """Return the chance of each action."""
+        weights = {self._bid(view): 1.0} if view.is_bidding else self._weights(view, Random(0))
+        return {action: weight / sum(weights.values()) for action, weight in weights.items()}
 
     def finish(self, view: View, payoff: float) -> None:
         """Count the hand, and forget its ranges."""
         self._contest.end_hand(payoff)
         self._street = None
+
+    def _weights(self, view: View, rng: Random) -> dict[Action, float]:
+        weights: dict[Action, float] = {}
+        for action, share in self._after_flop(view, rng) if view.board else self._before_flop(view):
+            if share >= _LEAST_FREQUENCY:
+                weights[action] = weights.get(action, 0) + share
+        return weights
 
     def _bid(self, view: View) -> Action:
         # A hand that gains little from the card still bids like the flop's average one, or the

@@ -90,6 +90,13 @@ class Equity:
             "seed": self.seed,
         }
 
+    def _repr_html_(self) -> str:
+        from upcard.core.display import html
+        from upcard.poker import drawing
+
+        players = html.table(drawing.EQUITY_HEADER, drawing.equity_rows(self), text_columns=1)
+        return html.for_notebook(players, drawing.equity_method(self))
+
 
 def equity(
     *ranges: RangeLike,

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from upcard.arena.blocks import log_line
+from upcard.arena.records import log_line
 from upcard.arena.table import Pairing, Played, Terms
 from upcard.core.children import Child, last_lines
 from upcard.core.errors import CannotStartError, InputError, RunError

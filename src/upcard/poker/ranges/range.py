@@ -105,6 +105,15 @@ class Range(Mapping[str, float]):
     def __repr__(self) -> str:
         return f"Range({str(self)!r})"
 
+    def _repr_html_(self) -> str:
+        from upcard.core.display import html
+        from upcard.poker import drawing
+
+        grid = [drawing.range_html(self.grid())] if self.hand_size == 2 else []
+        return html.for_notebook(
+            *grid, f"{len(self):,} combos; by weight, {self.share:.2%} of all hands"
+        )
+
 
 RangeLike = Range | Cards
 """A range, its text, or the cards of one hand."""

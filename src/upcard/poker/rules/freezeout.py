@@ -93,3 +93,9 @@ class FreezeoutState(State):
             f"Freezeout, hand {len(self.hands)}, blinds {small}/{big}, chips {self.chips[0]} to "
             f"{self.chips[1]}; player {self._button} is in seat 0\n{self.hands[-1]}"
         )
+
+    def _repr_html_(self) -> str:
+        from upcard.core.display import html
+        from upcard.poker.rules.games import Freezeout
+
+        return html.state(Freezeout().narrator(), self)

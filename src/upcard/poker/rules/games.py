@@ -10,6 +10,7 @@ from upcard.core.positions import SEED_BITS, read_position, replay
 from upcard.poker.rules.codec import PokerCodec
 from upcard.poker.rules.freezeout import FreezeoutState
 from upcard.poker.rules.hand import HandState, deal_cards, read_cards
+from upcard.poker.rules.narration import AuctionNarrator, FreezeoutNarrator, PokerNarrator
 from upcard.poker.rules.phh import hand_history
 
 _MOST_CHIPS = 10**9
@@ -48,6 +49,10 @@ class Holdem(Game):
     def codec(self, **options: Any) -> PokerCodec:
         """Return the codec for the sizes `bets` and `bids`."""
         return PokerCodec(self.has_auction, **options)
+
+    def narrator(self) -> PokerNarrator:
+        """Return how a hand is shown to a person."""
+        return AuctionNarrator(self) if self.has_auction else PokerNarrator(self)
 
     def export(self, position: str, names: Sequence[str]) -> list[str]:
         """Return a finished hand as a PHH hand history. That format has no auction."""
@@ -99,6 +104,10 @@ class Freezeout(Game):
     def codec(self, **options: Any) -> PokerCodec:
         """Return the codec for the sizes `bets`."""
         return PokerCodec(False, **options)
+
+    def narrator(self) -> FreezeoutNarrator:
+        """Return how a game is shown to a person."""
+        return FreezeoutNarrator(self)
 
     def export(self, position: str, names: Sequence[str]) -> list[str]:
         """Return each hand of a finished game as a PHH hand history."""

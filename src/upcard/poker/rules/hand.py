@@ -212,3 +212,9 @@ class HandState(State):
         if self.seat is None:
             lines.append(f"seat 0 gets {self.payoff():+}")
         return "\n".join(lines)
+
+    def _repr_html_(self) -> str:
+        from upcard.core.display import html
+        from upcard.poker.rules.games import Holdem
+
+        return html.state(Holdem().narrator(), self)

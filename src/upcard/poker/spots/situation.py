@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from upcard.core.cards import format_cards, parse_cards
+from upcard.core.cards import CARD_NAMES, format_cards, parse_cards
 from upcard.core.spreadsheets import csv_text
 from upcard.poker.combos import all_combos, mask_of, subset_numbers
 from upcard.poker.ranges.printing import combo_names
@@ -15,13 +15,13 @@ from upcard.poker.solver.betting import total_of
 from upcard.poker.solver.engine import Numbers, Solver
 from upcard.poker.solver.packing import Packed
 from upcard.poker.solver.runouts import SAME_SUITS
-from upcard.poker.solver.tree import Node
+from upcard.poker.solver.tree import End, Node
 from upcard.poker.spots.equities import showdown_margins
 from upcard.poker.spots.game import SpotGame
 from upcard.poker.spots.kinds import kinds_of
 from upcard.poker.spots.lines import Line
 from upcard.poker.spots.spot import PLAYERS
-from upcard.poker.starting_hands import CELL_OF_COMBO, GRID_SIDE
+from upcard.poker.starting_hands import CELL_NAMES, CELL_OF_COMBO, GRID_SIDE
 
 # The solver's sums are in single precision, so against less of a range than this, a value is noise.
 _LEAST_FACED = 1e-4
@@ -58,13 +58,16 @@ class Side(NamedTuple):
 
     total: Row
     kinds: dict[str, Row]
+    starting_hands: dict[str, Row]
+    """Such as "AKs". A hand of three cards counts for each two of them."""
     hands: dict[str, Row]
     hand_kinds: dict[str, tuple[str, ...]]
 
     def to_json(self) -> dict[str, Any]:
-        """Return the total's fields, with `kinds` and `hands`."""
+        """Return the total's fields, with `kinds`, `starting_hands` and `hands`."""
         return self.total._asdict() | {
             "kinds": {name: row._asdict() for name, row in self.kinds.items()},
+            "starting_hands": {name: row._asdict() for name, row in self.starting_hands.items()},
             "hands": {
                 name: row._asdict() | {"kinds": list(self.hand_kinds[name])}
                 for name, row in self.hands.items()
@@ -84,6 +87,11 @@ class Situation:
         self.player = None if node.end else PLAYERS[node.player]
         """Who acts: "oop", "ip", or None."""
         self.actions = () if node.end else tuple(child.action for child in node.children)
+        goes_on = node.end is End.DEAL and len(line.dealt) + 1 < game.streets
+        self.next_cards = tuple(
+            name for card, name in enumerate(CARD_NAMES) if goes_on and card not in self._cards
+        )
+        """Those that can come, if the line goes on with one."""
         self._paid = _paid(line)
         self.pot = game.spot.pot + sum(self._paid)
         self.stacks = (game.spot.stack[0] - self._paid[0], game.spot.stack[1] - self._paid[1])
@@ -215,15 +223,26 @@ class Situation:
         names = combo_names(game.hand_sizes[player], game.runouts.combos[player][alive])
         held = game.runouts.holdings[player].cards[alive]
         kinds = kinds_of(held, self._cards) if len(held) else {}
+        cells = CELL_OF_COMBO[subset_numbers(held, 2)]
         best_first = list(enumerate(names))[::-1]
         return Side(
             mean(True),
             {kind: mean(members) for kind, members in kinds.items()},
+            {CELL_NAMES[cell]: mean((cells == cell).sum(axis=1)) for cell in np.unique(cells)},
             _ByHand(
                 (name, row(float(weights[at]), columns[:, at].tolist())) for at, name in best_first
             ),
             {name: tuple(kind for kind in kinds if kinds[kind][at]) for at, name in best_first},
         )
+
+    def _repr_html_(self) -> str:
+        from upcard.core.display import html
+        from upcard.poker import drawing
+
+        turn = (
+            f"{self.line or 'The start'}: {self.player or 'nobody'} to act. {drawing.money(self)}."
+        )
+        return html.for_notebook(turn, *drawing.strategy_html(self))
 
 
 def _ratio(top: Any, bottom: Any) -> Numbers:

@@ -86,3 +86,11 @@ class Solution:
             sums = game.packing.unpack(Plan(game.tree, game.deal.boards), self._strategy)
             self._reader = game.solver(saved={"sums": sums})
         return self._reader
+
+    def _repr_html_(self) -> str:
+        from upcard.core.display import html
+        from upcard.poker import drawing
+
+        return html.for_notebook(
+            html.facts(*drawing.solution_facts(self)), *drawing.strategy_html(self.at())
+        )

@@ -142,7 +142,7 @@ def resume_solve(run: Run, workers: int, progress: OnProgress) -> Solution:
             game = SpotGame(Spot(**run.manifest.settings["spot"]))
         except SpotError as error:
             raise SettingError("spot", str(error)) from None
-    if run.manifest.status != "finished":
+    if not run.is_finished:
         _require_memory(game, settings, workers)
     return _complete(game, settings, run, workers, progress)
 

@@ -68,6 +68,13 @@ class PolicyBot(BatchBot):
         total = sum(weights)
         return {action: weight / total for action, weight in zip(values, weights, strict=True)}
 
+    def action_values(self, view: View) -> Mapping[int, float]:
+        """Return the Q-value of each legal action."""
+        inputs, plays = self.policy.encoding.encode(record_of(view))
+        values = self.policy.network.q_values(inputs[0], plays[0] != NO_CARD)
+        both = zip(plays[0].tolist(), values.tolist(), strict=True)
+        return {action: value for action, value in both if action != NO_CARD}
+
     def act(self, view: View, rng: Random) -> int:
         """Return its action."""
         if len(view.actions) == 1:

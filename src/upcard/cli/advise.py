@@ -1,0 +1,47 @@
+"""`upcard advise`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument
+
+from upcard.cli import output
+from upcard.cli.options import Json, Seed, flag
+
+if TYPE_CHECKING:
+    from upcard.jobs import Advice
+
+
+def advise(
+    game: Annotated[str, Argument(metavar="GAME", help="toepen, holdem, freezeout or auction.")],
+    bot: Annotated[str, Argument(metavar="BOT", help="A name, a file or a run.")],
+    position: Annotated[
+        list[str],
+        Argument(
+            metavar="POSITION", help="Your cards, any board, and all moves: AhKh/2h7hTc r6 c."
+        ),
+    ],
+    draws: Annotated[int, flag("N", "How often to ask a bot that gives no probabilities.")] = 100,
+    seed: Seed = None,
+    as_json: Json = False,
+) -> None:
+    """Say what a bot would do in a position, from one seat's knowledge."""
+    from upcard import jobs
+
+    with output.progress_bar("Thinking"):
+        advice = jobs.advise(game, bot, " ".join(position), draws=draws, seed=seed)
+    output.report(advice, _show_advice, as_json=as_json)
+
+
+def _show_advice(advice: "Advice") -> None:
+    from upcard.cli.prompts import has_suit_signs
+    from upcard.core.display.cards import scene_table
+    from upcard.core.display.tables import table
+
+    names = {"own": advice.bot, "other": "The other"}
+    output.show(
+        scene_table(advice.scene, names, signs=has_suit_signs()),
+        "",
+        table(advice.header, advice.rows(), text_columns=1),
+    )
+    if advice.draws:
+        output.show("", f"It was asked {advice.draws:,} times, seed {advice.seed}.")

@@ -1,0 +1,5 @@
+"""A run as one HTML page, made from its folder alone."""
+
+from upcard.reports.writing import report
+
+__all__ = ["report"]

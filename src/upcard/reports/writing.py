@@ -1,0 +1,64 @@
+"""From a run's folder to its page's file."""
+
+import os
+from pathlib import Path
+
+from upcard.core.errors import InputError, SettingError, quoted, require_type
+from upcard.core.files import PathLike, require_writable, user_path, write_output
+from upcard.core.progress import OnProgress, ignore_progress
+from upcard.core.runs import Run, read_run
+from upcard.reports import evolutions, matches, solves, trainings
+from upcard.reports.page import Page, is_a_page, rendered
+
+REPORT_FILE = "report.html"
+_OPTIONS_OF = {"solve": ("line", "decisions"), "tournament": ("bot",)}
+
+
+def report(
+    run: PathLike,
+    out: PathLike | None = None,
+    *,
+    line: str = "",
+    decisions: int | None = None,
+    bot: str = "",
+    progress: OnProgress = ignore_progress,
+) -> Path:
+    """Write a run's page, by default into its folder, and return the file.
+
+    A solve's page begins at `line`, and holds at most so many `decisions`. A tournament's shows
+    `bot` in detail whatever its rank.
+    """
+    require_type("line", line, str)
+    require_type("bot", bot, str)
+    opened = read_run(run)
+    kind, path = opened.manifest.kind, opened.folder / REPORT_FILE
+    for name, value in {"line": line, "decisions": decisions, "bot": bot}.items():
+        if value not in ("", None) and name not in _OPTIONS_OF.get(kind, ()):
+            raise SettingError(name, f"does not apply to a run of the kind {quoted(kind)}.")
+    if out is not None:
+        path = user_path(out) / REPORT_FILE if os.path.isdir(user_path(out)) else user_path(out)
+    require_writable(path)
+    if os.path.isfile(path) and path.stat().st_size and not is_a_page(path):
+        raise InputError(f"{path} exists and is not a report. Choose another name.")
+    write_output(path, rendered(_page(opened, line, decisions, bot, progress), opened))
+    return path
+
+
+def _page(run: Run, line: str, decisions: int | None, bot: str, progress: OnProgress) -> Page:
+    match run.manifest.kind:
+        case "blackjack-evolve":
+            return evolutions.evolution_page(run)
+        case "toepen-train":
+            return trainings.network_page(run)
+        case "auction-train":
+            return trainings.blueprint_page(run)
+        case "match":
+            return matches.match_page(run)
+        case "tournament":
+            return matches.tournament_page(run, bot)
+        case "solve":
+            return solves.solve_page(run, line, decisions, progress)
+    raise InputError(
+        f"{run.folder} is a run of the kind {quoted(run.manifest.kind)}, "
+        "which this version of upcard does not know."
+    )

@@ -1,0 +1,184 @@
+"""What a page shows in Chromium equals what its run holds."""
+
+import json
+import shutil
+
+import pytest
+
+import upcard
+from tests.samples import DATA, KUHN
+from upcard import blackjack, poker
+from upcard.toepen import TrainingSettings
+
+ATTACK = "<script>alert(1)</script>"
+SIGNS = str.maketrans("cdhs", "♣♦♥♠")
+
+
+def rows_of(page, selector):
+    return page.locator(selector).evaluate_all(
+        "rows => rows.map(row => [...row.cells].map(cell => cell.innerText.trim()))"
+    )
+
+
+def log_of(folder):
+    return [json.loads(line) for line in (folder / "log.jsonl").read_text().splitlines()]
+
+
+def test_the_slider_shows_each_generations_chart_and_its_exact_value(opened, tmp_path):
+    settings = blackjack.EvolutionSettings(population=20, generations=6)
+    result = blackjack.evolve(blackjack.Rules(decks=1), settings, seed=1, out=tmp_path / "run")
+    page, rules = opened(result.folder), result.score.rules
+    assert page.inner_text("#standing") == f"Generation 6: {result.ev:+.4%}"
+    assert page.locator("#evolved .marked").count() == len(result.score.mistakes)
+    best = blackjack.solve(rules).chart
+    assert page.locator("#best td").all_inner_texts() == names_of(best)
+
+    page.locator("#generation").fill("1")
+    page.click("#forward")
+    chart = blackjack.read_chart(result.folder / "charts" / "generation-3.csv")
+    assert page.inner_text("#standing") == f"Generation 3: {blackjack.score(chart, rules).ev:+.4%}"
+    assert page.locator("#evolved td").all_inner_texts() == names_of(chart)
+    assert 0 < page.locator("#evolved .marked").count() <= (chart.codes != best.codes).sum()
+
+
+def names_of(chart):
+    return [blackjack.Code(code).name for code in chart.codes.ravel()]
+
+
+def test_a_training_stands_beside_the_published_one(opened, tmp_path):
+    settings = TrainingSettings(
+        steps=600, hidden=(4,), games_at_once=8, warm_up=50, batch=8, replay=512, epoch_steps=200
+    )
+    result = upcard.train("toepen", settings, out=tmp_path / "run", test_games=40, seed=1)
+    page = opened(result.folder)
+    rate = result.win_rates["lowest"]
+    assert rows_of(page, "#win-rates tbody tr")[2] == [
+        "lowest",
+        f"{rate.win_rate:.1%} ± {rate.stderr:.1%}",
+        "40",
+        "89.0%",
+    ]
+    assert page.locator("figure .legend span").all_inner_texts() == [
+        f" {b}" for b in result.win_rates
+    ]
+    page.click("summary")
+    assert "600" in page.inner_text("details")
+
+
+def test_a_blueprints_training(opened):
+    page = opened(DATA / "runs" / "auction-train-1")
+    assert page.inner_text("h1") == "The blueprint has learnt from 512 deals."
+    assert page.locator("figure > svg:visible").count() == 1
+
+
+def test_a_match_accounts_for_every_chip_and_replays_its_worst_hand(opened, tmp_path):
+    result = upcard.match("auction", "random", "call", 400, seed=1, out=tmp_path / "run")
+    page = opened(result.folder)
+    assert result.verdict in page.inner_text("h1").lower()
+    assert f"{result.mean:+.3f} ± {result.stderr:.3f}" in page.inner_text(".facts")
+    for bot, sign in ((1, -1), (0, 1)):
+        page.locator(".tabs button").nth(bot).click()
+        for facet in range(1, 5):
+            rows = rows_of(page, f".account:visible tbody:nth-child({facet}) tr")[1:]
+            games, total = (sum(int(r[n].replace(",", "")) for r in rows) for n in (1, 3))
+            assert (games, total) == (400, round(sign * result.plain_mean * 400))
+
+    def gain(game):
+        sign = 1 if game["seats"][0] == 0 else -1
+        return sign * game["payoff"], sign * (game["payoff"] - game["luck"])
+
+    worst, replay = min(log_of(result.folder), key=gain), page.locator(".replay:visible").first
+    assert f"Deal {worst['deal']}: lost {-gain(worst)[0]:g} to call" in replay.inner_text()
+    words = worst["position"].split()
+    for count in range(1, len(words) + 1):
+        view = upcard.load_game("auction").parse(" ".join(words[:count])).view(worst["seats"][0])
+        scene = replay.locator(".step:visible").inner_text()
+        assert f"pot {view.pot}" in scene
+        assert poker.format_cards(view.hole).translate(SIGNS) in "".join(scene.split())
+        replay.locator(".forward").click()
+    assert replay.locator(".later").count() == 0
+
+
+def test_a_tournaments_matrix_is_its_results(opened, tmp_path):
+    bots = ["lowest", "random", "highest-nofold"]
+    result = upcard.tournament("toepen", bots, n=60, seed=1, out=tmp_path / "run")
+    page, ranked = opened(result.folder), [each.bot for each in result.ranking]
+    assert [row[0] for row in rows_of(page, "#ranking tbody tr")] == ranked
+    a, b = bots.index(ranked[0]), bots.index(ranked[2])
+    cell = f"{result.mean[a][b]:+.2f} ± {result.stderr[a][b]:.2f} {result.win_rate[a][b]:.1%}"
+    assert rows_of(page, "#matrix tr")[1][3].split() == cell.split()
+    page.locator(".tabs button").nth(2).click()
+    seats = rows_of(page, ".account:visible tbody:first-child tr")[1:]
+    assert sum(int(row[3]) for row in seats) == round(result.ranking[2].mean * 120)
+    assert opened(result.folder, bot=ranked[2]).inner_text(".tabs button") == ranked[2]
+
+
+def test_names_faults_and_output_stay_text(opened, tmp_path):
+    def bot(view, rng):
+        raise ValueError(f"</pre>{ATTACK}<img src=x>")
+
+    bot.__name__, folder = ATTACK, tmp_path / "<img src=y>"
+    upcard.tournament("holdem", bot, "raise", "call", n=20, seed=1, out=folder)
+    (folder / "output").mkdir()
+    (folder / "output" / "bot-1.txt").write_text(f"printed {ATTACK}")
+    page = opened(folder)
+    page.get_by_text(f"What {ATTACK} printed").click()
+    page.get_by_role("button", name=ATTACK).click()
+    for selector in ("#ranking", "#matrix", ".step:visible", "details[open] pre >> nth=1"):
+        assert ATTACK in page.locator(selector).first.inner_text()
+    assert f"</pre>{ATTACK}<img src=x>" in page.inner_text("pre")
+    assert (page.locator("script").count(), page.locator("img").count()) == (1, 0)
+
+
+def test_a_users_game_is_shown_without_running_its_file(opened, tmp_path):
+    game = shutil.copy(KUHN, tmp_path)
+    result = upcard.match(game, "random", "random", 40, seed=1, out=tmp_path / "run")
+    (tmp_path / "kuhn.py").unlink()
+    shown = opened(result.folder).inner_text(".replay code")
+    assert shown in [game["position"] for game in log_of(result.folder)]
+
+
+@pytest.fixture(scope="module")
+def solution():
+    return poker.read_solution(DATA / "runs" / "solve-1")
+
+
+def shown_row(name, row, actions):
+    cells = [name, f"{row.weight:.2f}", f"{row.ev:z.2f}", f"{row.equity:.1%}"]
+    return cells + [f"{row.frequencies[a]:.1%}\n{row.action_evs[a]:z.2f}" for a in actions]
+
+
+def test_a_solve_is_walked_by_clicks(opened, solution):
+    page = opened(solution.folder, decisions=10_000)
+    assert "holds all" in page.inner_text("#extent")
+    for word in ("x", "x", "Qh"):
+        page.click(f"#choices [value='{word}']")
+    at = solution.at("x x Qh")
+    assert rows_of(page, "#details tr")[1] == shown_row("All", at.oop.total, at.actions)
+    assert page.locator("#hands button:enabled").all_inner_texts() == ["AA", "87s"]
+    page.click("#hands [value='87s']")
+    hands = [(h.translate(SIGNS), row) for h, row in at.oop.hands.items() if h[0] == "8"]
+    rows = [("87s", at.oop.starting_hands["87s"]), *hands]
+    assert rows_of(page, "#details tr")[1:] == [shown_row(*each, at.actions) for each in rows]
+    page.click("#line button >> nth=1")
+    assert "ip to act" in page.inner_text("#situation")
+
+
+def test_a_line_that_is_left_out_can_be_a_pages_root(opened, solution):
+    page = opened(solution.folder, decisions=2)
+    assert "the likeliest 2 decisions" in page.inner_text("#extent")
+    page = opened(solution.folder, line="x x", decisions=1)
+    page.click("#choices [value='Ac']")
+    assert page.inner_text("#absent code").endswith('--line "x x Ac"')
+    page = opened(solution.folder, line="x x Ac")
+    at = solution.at("x x Ac")
+    assert rows_of(page, "#details tr")[1] == shown_row("All", at.oop.total, at.actions)
+
+
+@pytest.mark.parametrize(
+    "name", ["blackjack-evolve-1", "match-1", "tournament-1", "toepen-train-1"]
+)
+def test_an_unfinished_run_shows_what_it_has(opened, name):
+    page = opened(DATA / "runs" / name)
+    assert "not finished" in page.inner_text("header")
+    assert page.locator("figure > svg:visible").count() >= 1

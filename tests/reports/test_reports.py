@@ -1,0 +1,132 @@
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import upcard
+from tests.samples import DATA
+from upcard import InputError, blackjack, poker
+from upcard.arena.records import GameRecord
+from upcard.reports import accounts, solves
+from upcard.reports.ledgers import Ledger
+from upcard.reports.page import thinned
+
+SOLVE = DATA / "runs" / "solve-1"
+
+
+def test_a_run_says_how_to_get_its_page_and_the_page_goes_into_it(cli, monkeypatch):
+    shown = cli("match holdem call raise -n 20 --out 'my run'").stdout
+    assert "upcard report 'my run' --open" in shown
+    monkeypatch.setattr("webbrowser.open", (urls := []).append)
+    path = Path(cli.json("report 'my run' --open")["path"])
+    assert (path, urls) == (Path("my run/report.html").absolute(), [path.as_uri()])
+    first = path.read_bytes()
+    assert upcard.report("my run").read_bytes() == first
+
+
+def test_what_cannot_be_reported_is_refused_and_no_file_is_lost(cli):
+    cli("match holdem call raise -n 20 --out run")
+    Path("thesis.html").write_text("Mine")
+    assert "is not a report" in cli.error("report run --out thesis.html")
+    assert Path("thesis.html").read_text() == "Mine"
+    assert "run's own files" in cli.error("report run --out run/result.json")
+    assert "is not a run" in cli.error("report .")
+    assert "--line does not apply" in cli.error("report run --line x")
+    assert "not an action" in cli.error(f"report {SOLVE} --line b77 --out page.html")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [('"deal"', "deal"), ('"seats": [0', '"seats": [7'), (" r4 ", " r1 ")]
+)
+def test_a_damaged_log_is_named(tmp_path, old, new):
+    upcard.match("holdem", "call", "raise", 20, seed=1, out=tmp_path)
+    log = tmp_path / "log.jsonl"
+    log.write_text(log.read_text().replace(old, new))
+    with pytest.raises(InputError, match=r"log.* damaged"):
+        upcard.report(tmp_path)
+
+
+def test_matches_without_a_log_and_imported_ones_have_pages(tmp_path):
+    upcard.match("freezeout:stack=6", "call", "raise", 4, out=tmp_path / "a", log=False)
+    assert "no log of its games" in upcard.report(tmp_path / "a").read_text()
+    upcard.import_logs(DATA / "pokerbots" / "gamelog.txt", out=tmp_path / "b")
+    assert "Its costliest games" in upcard.report(tmp_path / "b").read_text()
+
+
+def test_a_ledger_of_many_games_is_small_and_loses_none():
+    ledger, payoffs = Ledger(3), np.random.default_rng(1).integers(-400, 400, 20_000).tolist()
+    for deal, payoff in enumerate(payoffs):
+        ledger.add(GameRecord(deal, (1, 0), payoff, 1.0, "position"), 1, {})
+    games, plain, corrected = ledger.running_totals()
+    assert len(games) <= 601
+    assert plain.tolist() == [-sum(payoffs[: int(count)]) for count in games]
+    assert (games[-1], corrected[-1]) == (20_000, plain[-1] + 20_000)
+    assert [loss.amount for loss in ledger.losses()] == sorted(payoffs)[:-4:-1]
+    assert ledger.plain.stderr == pytest.approx(np.std(payoffs, ddof=1) / 20_000**0.5)
+
+
+def test_a_long_log_is_sorted_in_part_and_says_so(tmp_path, monkeypatch):
+    upcard.match("holdem", "call", "raise", 60, seed=1, out=tmp_path)
+    monkeypatch.setattr(accounts, "_MOST_BYTES_SORTED", (tmp_path / "log.jsonl").stat().st_size)
+    assert "in 20 of the 60 games" in upcard.report(tmp_path).read_text()
+
+
+@pytest.mark.parametrize("count", [1, 10, 11, 12, 1000])
+def test_thinning_keeps_both_ends_and_an_even_spacing(count):
+    kept = thinned(range(count), 10)
+    assert (kept[0], kept[-1], len(set(np.diff(kept[:-1]))) <= 1) == (0, count - 1, True)
+    assert min(count, 5) <= len(kept) <= 12
+
+
+def test_the_longest_hands_under_the_longest_names_fit_a_page(tmp_path):
+    def named(number):
+        def bot(view, rng):
+            return view.raise_or_call(view.min_raise)
+
+        bot.__name__ = f"{number}" + "<" * 5000
+        return bot
+
+    upcard.tournament("holdem", *map(named, range(14)), n=2, seed=1, out=tmp_path)
+    assert upcard.report(tmp_path).stat().st_size < 10_000_000
+
+
+def test_a_solve_stops_at_its_budget_of_bytes(tmp_path, monkeypatch):
+    monkeypatch.setattr(solves, "_MOST_BYTES", 20_000)
+    page = upcard.report(shutil.copytree(SOLVE, tmp_path / "run"), decisions=10_000).read_text()
+    data = page.partition('id="data">')[2].partition("</script>")[0]
+    assert ("the likeliest" in page, len(data) < 30_000) == (True, True)
+    assert {"", "x", "x x"} <= json.loads(data)["nodes"].keys()
+
+
+def test_a_starting_hand_is_the_mean_of_its_combos():
+    at = poker.read_solution(SOLVE).at()
+    aces = [row.weight for hand, row in at.oop.hands.items() if hand[0] == "A"]
+    assert at.oop.starting_hands["AA"].weight == pytest.approx(sum(aces))
+    assert list(at.oop.starting_hands["87s"].frequencies.values()) == pytest.approx(at.grid()[6, 7])
+
+
+def test_things_draw_themselves_in_a_notebook():
+    def bot(view, rng):
+        return view.check_or_call()
+
+    bot.__name__, rules = "<b>", blackjack.Rules(decks=1)
+    solution, game = poker.read_solution(SOLVE), upcard.load_game
+    for thing, text in [
+        (blackjack.read_chart("thorp"), "double, else hit"),
+        (blackjack.score("thorp", rules), "-0.4090%"),
+        (blackjack.solve(rules), "Best play by exact cards"),
+        (blackjack.hand("T,6", "T"), "T,6 against T: hit."),
+        (poker.Range("QQ+,AKs:0.5"), 'title="held 50%, not held 50%">AKs'),
+        (poker.equity("AhKh", "QQ"), "46.05%"),
+        (solution, f"{solution.iterations} iterations"),
+        (solution.at("x"), "ip to act"),
+        (game("auction").parse("AhKh/QsQd/2h7hTc3s9d/4c5c r6 c"), "Q♠"),
+        (game("freezeout").parse("seed=1; AhKh/QsQd/2h7hTc3s9d r6"), "raise to 6"),
+        (game("toepen").parse("Jd8s8dTh/QdQsKs9h Jd"), "9♥"),
+        (upcard.match("holdem", bot, "fold", 100, seed=1), "&lt;b&gt;"),
+        (upcard.tournament("holdem", bot, "fold", n=10, seed=1), "&lt;b&gt;"),
+        (upcard.advise("holdem", "call", "AhKh"), "100.0%"),
+    ]:
+        assert text in thing._repr_html_()

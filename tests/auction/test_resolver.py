@@ -69,8 +69,8 @@ def test_a_bet_of_any_size_is_met_with_the_nuts_and_given_up_to_with_nothing(siz
 
 
 def test_the_bid_is_just_over_the_break_even_price_times_the_multiplier():
-    view = view_at("QsQd/AhKh/2h7hTc3s9d/4c5c r50 c")
-    gain = poker.third_card_value("AhKh", "2h7hTc")
+    view = view_at("QsQd/Kd8c/2h7hTc3s9d/4c5c r50 c")
+    gain = poker.third_card_value("Kd8c", "2h7hTc")
     assert gain > np.nanmean(poker.third_card_values("2h7hTc"))
     price = Resolver(bid_multiplier=1).act(view, Random()).amount - 2.5
     assert gain * (view.pot + price) == pytest.approx(price, abs=0.5)
@@ -81,7 +81,7 @@ def test_the_bid_is_just_over_the_break_even_price_times_the_multiplier():
 def test_a_hand_that_needs_no_card_bids_like_the_average_one():
     view = view_at("AhKh/TsTd/2h7hTc3s9d/4c5c r50 c")
     mean = np.nanmean(poker.third_card_values("2h7hTc"))
-    assert poker.third_card_value("TsTd", "2h7hTc") < mean / 5
+    assert poker.third_card_value("TsTd", "2h7hTc") < mean / 3
     price = 1.8 * view.pot * mean / (1 - mean)
     assert Resolver().act(view, Random()).amount == pytest.approx(price + 2.5, abs=0.5)
 

@@ -4,7 +4,7 @@ import pytest
 
 import upcard
 from tests.samples import KUHN
-from upcard import InputError, toepen
+from upcard import InputError, RunError, toepen
 
 
 def some_states(name, count):
@@ -78,10 +78,29 @@ def test_many_sizes_are_shown_as_a_few_ranges(cli):
         ("holdem", "AhKh/?? r6", "seat 1 is to act"),
         ("auction", "AhKh/2h7hTc c x b9 b1", "holds 3 cards here, but 2 are given"),
         ("toepen", "Jd8s", "the four cards you were dealt"),
-        ("toepen", "Jd8s8dTh Jd Jd", "do not bring that hand to its turn"),
+        ("toepen", "Jd8s8dTh Jd Qd Qs 8s 8d", "do not bring that hand to its turn"),
+        ("toepen", "Jd8s8dTh Jd Qd Qs Th", "you must follow spades"),
         ("toepen", "score=15-3 Jd8s8dTh", "a score is from 0 to 14"),
     ],
 )
 def test_a_position_that_cannot_be_is_refused(game, position, complaint):
     with pytest.raises(InputError, match=complaint):
         upcard.advise(game, "random", position)
+
+
+def test_a_board_may_come_street_by_street():
+    assert upcard.advise("holdem", "raise", "AhKh/2h7hTc/3s r6 c x x").action == "raise to 2"
+
+
+@pytest.mark.parametrize(
+    ("answer", "complaint"),
+    [(None, "not a poker action"), ("r9999", "not legal"), ("x", "not legal"), ("b1", "not legal")],
+)
+def test_an_illegal_answer_is_no_advice(answer, complaint):
+    with pytest.raises(RunError, match=complaint):
+        upcard.advise("holdem", lambda view, rng: answer, "AhKh")
+
+
+def test_what_a_bot_prints_stays_out_of_the_json(cli, tmp_path):
+    (tmp_path / "loud.py").write_text("def act(view, rng):\n    print('hm')\n    return 'r6'\n")
+    assert cli.json("advise holdem loud.py:act AhKh")["probabilities"] == {"raise to 6": 1}

@@ -96,7 +96,7 @@ def test_leaving_is_clean_and_gives_the_score(keys):
 def typed(line, text):
     result = CliRunner().invoke(app, line.split(), input=text, catch_exceptions=False)
     assert result.exit_code == 0, result.output
-    return result.stdout
+    return result.output
 
 
 def test_a_freezeout_and_a_users_game_are_played_too():
@@ -104,11 +104,23 @@ def test_a_freezeout_and_a_users_game_are_played_too():
     assert "after 12 games, which is" in typed(f"play {KUHN} random -n 12", "b\n" * 99)
 
 
-def test_a_bots_fault_does_not_show_its_cards(tmp_path):
-    (bot := tmp_path / "bad.py").write_text("def act(view, rng):\n    return 1 / 0\n")
-    shown = typed(f"play holdem {bot}:act -n 1 --seed 1", "r6\n")
-    assert ("ZeroDivisionError" in shown, "Position" in shown) == (True, False)
-    assert "Final score: +2" in shown
+def test_what_could_show_a_bots_cards_waits_for_the_games_end(tmp_path):
+    (bot := tmp_path / "bad.py").write_text(
+        "def act(view, rng):\n    print('secret')\n    return 'r1'\n"
+    )
+    before, _, after = typed(f"play holdem {bot}:act -n 1 --seed 1", "c\n" + "x\n" * 3).partition(
+        "the pot of"
+    )
+    assert ("had a fault" in before, "secret" in before, "'r1'" in before) == (True, False, False)
+    assert ("secret" in after, "It answered 'r1'" in after) == (True, True)
+
+
+def test_a_hint_that_fails_does_not_end_the_game(tmp_path):
+    (bot := tmp_path / "bad.py").write_text(
+        "class Bad:\n    def start(self, game):\n        raise SystemExit\n    act = start\n"
+    )
+    shown = typed(f"play holdem fold -n 1 --hints {bot}", "?\nr6\n")
+    assert ("There is no hint" in shown, "Final score: +2" in shown) == (True, True)
 
 
 def test_a_drill_says_what_a_mistake_costs():

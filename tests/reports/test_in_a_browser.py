@@ -88,7 +88,7 @@ def test_a_match_accounts_for_every_chip_and_replays_its_worst_hand(opened, tmp_
         return sign * game["payoff"], sign * (game["payoff"] - game["luck"])
 
     worst, replay = min(log_of(result.folder), key=gain), page.locator(".replay:visible").first
-    assert f"Deal {worst['deal']}: lost {-gain(worst)[0]:g} to call" in replay.inner_text()
+    assert f"Deal {worst['deal']}: {gain(worst)[0]:g} against call" in replay.inner_text()
     words = worst["position"].split()
     for count in range(1, len(words) + 1):
         view = upcard.load_game("auction").parse(" ".join(words[:count])).view(worst["seats"][0])

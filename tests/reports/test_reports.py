@@ -9,6 +9,7 @@ import upcard
 from tests.samples import DATA
 from upcard import InputError, blackjack, poker
 from upcard.arena.records import GameRecord
+from upcard.core.runs import read_run
 from upcard.reports import accounts, solves
 from upcard.reports.ledgers import Ledger
 from upcard.reports.page import thinned
@@ -46,6 +47,29 @@ def test_a_damaged_log_is_named(tmp_path, old, new):
     log.write_text(log.read_text().replace(old, new))
     with pytest.raises(InputError, match=r"log.* damaged"):
         upcard.report(tmp_path)
+
+
+def test_a_finished_run_whose_log_was_cut_is_refused(tmp_path):
+    settings = blackjack.EvolutionSettings(population=10, generations=5)
+    blackjack.evolve(settings=settings, out=tmp_path / "a")
+    upcard.match("holdem", "call", "raise", 20, out=tmp_path / "b")
+    for log in tmp_path.glob("*/log.jsonl"):
+        log.write_text("".join(log.read_text().splitlines(keepends=True)[:3]))
+        with pytest.raises(InputError, match="is damaged"):
+            upcard.report(log.parent)
+
+
+def test_a_tournament_whose_result_lacks_a_row_is_refused(tmp_path):
+    result = upcard.tournament("holdem", "call", "raise", n=2, out=tmp_path).to_json()
+    (tmp_path / "result.json").write_text(json.dumps(result | {"mean": result["mean"][:1]}))
+    with pytest.raises(InputError, match=r"result\.json is damaged"):
+        upcard.report(tmp_path)
+
+
+def test_a_band_is_as_narrow_as_the_verdicts_error(tmp_path):
+    upcard.match("holdem", "call", "call", 40, seed=1, luck=False, out=tmp_path)
+    (account,) = accounts.accounts(read_run(tmp_path), ["a", "b"], {0: 0.0}, 40)
+    assert not account.winnings.curves[0].margin.any()
 
 
 def test_matches_without_a_log_and_imported_ones_have_pages(tmp_path):

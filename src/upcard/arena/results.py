@@ -122,6 +122,12 @@ class Tournament:
     seed: int
     folder: Path | None
 
+    def __post_init__(self) -> None:
+        matrices = (self.mean, self.stderr, self.win_rate)
+        sizes = {len(row) for matrix in matrices for row in (matrix, *matrix, self.first_faults)}
+        if sizes != {len(self.bots)} or sorted(s.bot for s in self.ranking) != sorted(self.bots):
+            raise ValueError("a tournament's matrices and ranking must be of its bots")
+
     @classmethod
     def of(cls, bots: Sequence[str], matches: Sequence[Match]) -> "Tournament":
         """Gather the matches of every pair of bots, in the order of `itertools.combinations`."""

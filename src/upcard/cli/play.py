@@ -18,6 +18,8 @@ def play(
 ) -> None:
     """Take a seat against a bot."""
     from upcard.cli.seat import Sitting
-    from upcard.core.errors import whole_number
+    from upcard.core.errors import InputError, whole_number
 
+    if game == "blackjack":
+        raise InputError("blackjack has no bot to play against. Try `upcard blackjack drill`.")
     Sitting(game, bot, hints, seed).play(whole_number("n", 10**9 if n is None else n, 1, 10**9))

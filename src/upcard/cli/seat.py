@@ -1,18 +1,21 @@
 """A person against a bot, at a terminal."""
 
+import contextlib
+import io
 import statistics
+import sys
 
 from upcard import catalog
 from upcard.arena.players import Player
-from upcard.cli.output import show
+from upcard.cli.output import note, show
 from upcard.cli.prompts import ask, has_suit_signs, until_left
 from upcard.core.display.cards import event_text, scene_table
-from upcard.core.errors import IllegalActionError
-from upcard.core.game import Bot, State
+from upcard.core.errors import IllegalActionError, UpcardError
+from upcard.core.game import State
 from upcard.core.streams import Stream, choose_seed, stream_key
-from upcard.jobs.advice import consult
+from upcard.jobs.advice import Adviser
 
-_HINTS, _HINTS_SHOWN = ("?", "h", "hint", "help"), 4
+_HINTS = ("?", "h", "hint", "help")
 _FEWEST_FOR_AN_ERROR = 10
 
 
@@ -22,10 +25,11 @@ class Sitting:
     def __init__(self, game: str, bot: str, hints: str | None, seed: int | None) -> None:
         self._game, self._seed = catalog.load_game(game), choose_seed(seed)
         self._narrator, self._names = self._game.narrator(), {"own": "You", "other": bot}
-        self._hint_name = hints or self._narrator.hint_bot or bot
-        self._hint_maker = catalog.bot_maker(self._game, self._hint_name)
-        self._hint_bot: Bot | None = None
-        self._bot = Player(catalog.ready_maker(self._game, bot)(), self._game)
+        hint_maker = catalog.bot_maker(self._game, hints or self._narrator.hint_bot or bot)
+        self._adviser, self._printed = Adviser(hint_maker, self._narrator), io.StringIO()
+        with contextlib.redirect_stdout(sys.stderr):
+            self._bot = Player(catalog.ready_maker(self._game, bot)(), self._game)
+        self._is_fault_told = False
         self._signs, self._told = has_suit_signs(), 0
         self._payoffs: list[float] = []
 
@@ -38,6 +42,8 @@ class Sitting:
                     self._play_one(number)
         finally:
             self._bot.close()
+            self._adviser.close()
+        self._tell_secrets()
         show("", f"Final score: {self._score()}")
 
     def _play_one(self, number: int) -> None:
@@ -54,7 +60,9 @@ class Sitting:
         payoff = float(state.payoff()) * (-1) ** seat
         self._payoffs.append(payoff)
         self._tell(state, seat)
-        self._bot.tell(state, self._bot.finish, state.view(1 - seat), -payoff)
+        with contextlib.redirect_stdout(self._printed):
+            self._bot.tell(state, self._bot.finish, state.view(1 - seat), -payoff)
+        self._tell_secrets()
         outcome = "won" if payoff > 0 else "lost" if payoff < 0 else "drew"
         show(f"You {outcome} this {name}: {payoff:+zg}. Score: {self._score()}")
 
@@ -74,11 +82,20 @@ class Sitting:
 
     def _bots_turn(self, state: State, seat: int) -> None:
         faults = self._bot.faults
-        self._bot.take_turn(state, seat)
+        self._tell(state, 1 - seat)
+        with contextlib.redirect_stdout(self._printed):
+            self._bot.take_turn(state, seat)
         if self._bot.faults > faults:
-            # The position, which ends a fault's story, would show its cards.
-            story = self._bot.first_fault.rpartition("Position:")[0].splitlines()[-1:]
-            show("  The bot had a fault, and the default action stood in.", *story * (not faults))
+            show("  The bot had a fault, so the default action stands in.")
+
+    def _tell_secrets(self) -> None:
+        """What the bot printed, and the story of a fault, could have shown its cards."""
+        lines = self._printed.getvalue().splitlines()
+        if self._bot.first_fault and not self._is_fault_told:
+            lines += ["The bot's first fault:", *self._bot.first_fault.splitlines()]
+        for line in lines:
+            note(line)
+        self._printed, self._is_fault_told = io.StringIO(), bool(self._bot.first_fault)
 
     def _tell(self, state: State, seat: int) -> None:
         events = self._narrator.events(state.view(seat))
@@ -86,12 +103,12 @@ class Sitting:
         self._told = len(events)
 
     def _hint(self, view: object) -> None:
-        if self._hint_bot is None:
-            self._hint_bot = self._hint_maker()
-            self._hint_bot.start(self._game)
-        advice = consult(self._hint_bot, self._hint_name, self._narrator, [view], self._seed)
-        likeliest = (f"{row[0]} ({row[1]})" for row in advice.rows()[:_HINTS_SHOWN])
-        show(f"  {self._hint_name} would play {', or '.join(likeliest)}.")
+        try:
+            advice = self._adviser.advice([view], self._seed)
+        except UpcardError as error:
+            return show(f"  There is no hint: {error}")
+        actions = ", or ".join(f"{row[0]} ({row[1]})" for row in advice.rows())
+        return show(f"  {advice.bot} would play {actions}.")
 
     def _score(self) -> str:
         count, name = len(self._payoffs), self._narrator.game_name

@@ -70,6 +70,10 @@ class Narrator:
         """Return an action as text."""
         return str(action)
 
+    def allows(self, view: Any, action: Any) -> bool:
+        """Return False if the view shows an action to be illegal."""
+        return not hasattr(view, "actions") or self.name_of(action) in self.choices(view)
+
     def read_action(self, view: Any, text: str) -> Any:
         """Return what `State.apply` is to be given for a person's text."""
         named = {self.name_of(action).lower(): action for action in getattr(view, "actions", ())}
@@ -96,7 +100,7 @@ def own_views(states: Iterable["State"]) -> list[Any]:
     """Return the views at which the last state's seat is to act."""
     *earlier, now = states
     if (seat := now.seat) is None:
-        raise InputError("the game is over in this position, so there is nothing to decide.")
+        raise InputError("the game is over in this position, so take its last moves off.")
     return [state.view(seat) for state in (*earlier, now) if state.seat == seat]
 
 

@@ -44,15 +44,20 @@ class Account(NamedTuple):
     replays: list[Replay]
 
 
-def accounts(run: Run, bots: Sequence[str], stderrs: dict[int, float | None]) -> list[Account]:
-    """Return those of the bots in `stderrs`, which has the error of each one's mean if known."""
-    if not run.manifest.settings.get("log"):
-        return []
+def accounts(
+    run: Run, bots: Sequence[str], stderrs: dict[int, float | None], games: int | None
+) -> list[Account]:
+    """Return those of the bots in `stderrs`, which has the error of each one's mean.
+
+    `games` is how many each has played. Both are None until the run is finished.
+    """
     narrator, log = _narrator(run), run.folder / LOG_FILE
+    if not (run.manifest.settings.get("log") and log.is_file()):
+        return []
     most_losses = min(_MOST_LOSSES, _MOST_LOSSES_IN_ALL // len(stderrs))
     ledgers = {bot: Ledger(most_losses) for bot in stderrs}
     # It is odd, since seats alternate with the deal.
-    step = (log.stat().st_size if log.is_file() else 0) // _MOST_BYTES_SORTED + 1 | 1
+    step = log.stat().st_size // _MOST_BYTES_SORTED + 1 | 1
     try:
         for game in logged_games(run, len(bots)):
             is_sorted = bool(game.position) and game.deal % step == 0
@@ -60,6 +65,8 @@ def accounts(run: Run, bots: Sequence[str], stderrs: dict[int, float | None]) ->
                 if bot in ledgers:
                     facets = narrator.facets(game.position, seat) if narrator and is_sorted else {}
                     ledgers[bot].add(game, seat, facets)
+        if games and any(ledger.plain.games != games for ledger in ledgers.values()):
+            raise InputError(f"it does not have the {games:,} games of each bot.")
         most_steps = _MOST_STEPS // (most_losses * len(ledgers))
         return [
             Account(
@@ -95,10 +102,11 @@ def _winnings(ledger: Ledger, stderr: float | None) -> Plot:
     def band(error: float | None) -> NDArray[np.float64] | None:
         return None if error is None else 2 * error * np.sqrt(games * games[-1])
 
-    curves = [Curve("", plain, band(stderr or ledger.plain.stderr))]
+    stderr = ledger.corrected.stderr if stderr is None else stderr
+    curves = [Curve("", plain, band(stderr))]
     if (plain != corrected).any():
         curves = [
-            Curve("Corrected for luck", corrected, band(stderr or ledger.corrected.stderr)),
+            Curve("Corrected for luck", corrected, band(stderr)),
             Curve("As played", plain, band(ledger.plain.stderr)),
         ]
     return Plot(games, curves, "Games", "Winnings", [("", 0.0)])

@@ -48,6 +48,8 @@ def evolution_page(run: Run) -> Page:
         _saved_chart(run.folder / generation_file(g.generation, settings)) for g in generations
     ]
     if run.is_finished:
+        if generations[-1].generation != settings.generations:
+            raise InputError(f"the log in {run.folder} is damaged: it ends too soon.")
         charts[-1] = read_chart(run.folder / CHART_FILE)
     result, best = score(charts[-1], rules), printed_chart(rules)
     codes = np.stack([with_pair_rows(chart.codes)[: len(best.codes)] for chart in charts])

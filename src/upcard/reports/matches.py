@@ -69,7 +69,7 @@ def _unfinished_page(run: Run, kind: str, bot: str) -> Page:
         bots = [str(each["name"]) for each in run.manifest.settings["bots"]]
     shown = _detailed(bots, bot)
     stderrs: dict[int, float | None] = {n: None for n, name in enumerate(bots) if name in shown}
-    parts = {"accounts": accounts(run, bots, stderrs), "bots": bots}
+    parts = {"accounts": accounts(run, bots, stderrs, None), "bots": bots}
     parts |= {"facts": [], "remarks": [], "troubles": None}
     return Page("match.html", kind, _UNFINISHED, parts, "replays.js")
 
@@ -98,7 +98,7 @@ def _parts(
     return {
         "bots": bots,
         "remarks": [clipped(text, _LONGEST_REMARK) for text in remarks],
-        "accounts": accounts(run, bots, stderrs),
+        "accounts": accounts(run, bots, stderrs, result.n * (len(bots) - 1)),
         "troubles": [each for each in troubles if each.faults or each.output],
     }
 

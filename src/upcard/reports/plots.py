@@ -106,7 +106,9 @@ class Plot(NamedTuple):
                 margin = np.asarray(curve.margin)
                 axes.fill_between(x, y - margin, y + margin, color=colour, alpha=0.18, linewidth=0)
         axes.set(xlabel=self.x_title, ylabel=self.y_title)
-        axes.xaxis.set_major_locator(MaxNLocator(8 if width == "broad" else 4, integer=True))
+        axes.xaxis.set_major_locator(
+            MaxNLocator(8 if width == "broad" else 4, integer=True, min_n_ticks=1)
+        )
         for name in self.logarithmic:
             axes.set(**{f"{name}scale": "log"})
         for axis in (axes.xaxis, axes.yaxis):

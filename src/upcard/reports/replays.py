@@ -1,5 +1,6 @@
 """A finished game, step by step."""
 
+import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -35,7 +36,7 @@ def replay(loss: Loss, narrator: Narrator | None, bots: Sequence[str], most_step
     """Return the end of a game from the loser's seat, with all cards face up."""
     game, seat = loss.game, loss.seat
     own, other = (clipped(bots[game.seats[s]], _LONGEST_NAME) for s in (seat, 1 - seat))
-    title = f"Deal {game.deal:,}: lost {loss.amount:,.10g} to {other}"
+    title = f"Deal {game.deal:,}: {-loss.amount:+,.10g} against {other}"
     if game.luck:
         title += f" ({-loss.corrected_amount:+z,.1f} without the luck)"
     position = clipped(game.position, _LONGEST_POSITION)
@@ -50,5 +51,6 @@ def replay(loss: Loss, narrator: Narrator | None, bots: Sequence[str], most_step
         Step(html.scene(narrator.open_scene(state, seat), names), count - skipped)
         for state, count in zip(states, counts, strict=True)
     ]
+    steps = [step for step, _ in itertools.groupby(steps)]
     events = html.events(narrator.events(states[-1].view(seat))[skipped:], names)
     return Replay(title, position, steps, events, is_whole=not skipped)

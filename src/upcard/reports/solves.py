@@ -68,9 +68,9 @@ def solve_page(run: Run, line: str, decisions: int | None, progress: OnProgress)
         "suits": palette.SUITS,
         "command": f"upcard report {shlex.quote(str(run.folder))} --open --line",
     }
-    verdict = (
-        f"{solution.spot.board} is solved to within {solution.exploitability:.3g}% of the pot."
-    )
+    spot = solution.spot
+    limit = ", up to its depth limit" * (len(spot.board_cards) + spot.streets <= 5)
+    verdict = f"{spot.board} is solved to within {solution.exploitability:.3g}% of the pot{limit}."
     return Page("solve.html", "Solve", verdict, parts, "tree.js", data)
 
 
@@ -109,6 +109,7 @@ def _node(at: Situation) -> dict[str, Any]:
 
     return node | {
         "player": at.player,
+        "has_three_cards": any(len(hand) > 4 for hand in side.hands),
         "actions": [(action, *look) for action, look in drawing.action_looks(at.actions).items()],
         "total": _numbers(side.total, at.actions),
         "kinds": rows({name: row for name, row in side.kinds.items() if row.weight >= 0.005}),

@@ -30,6 +30,7 @@ class _Epoch:
 
 @dataclass(frozen=True)
 class _Tested:
+    steps: int
     against: str | None
     win_rates: dict[str, WinRate]
 
@@ -52,7 +53,8 @@ def network_page(run: Run) -> Page:
     ]
     verdict, table = f"The network has learnt from {last.steps:,} steps so far.", None
     if run.is_finished:
-        tested = run.result(_Tested)
+        if (tested := run.result(_Tested)).steps != last.steps:
+            raise InputError(f"the log in {run.folder} is damaged: it ends too soon.")
         verdict, table = _network_verdict(tested), win_rate_table(tested.win_rates, tested.against)
     with stored_settings(run.folder):
         settings = _settings(run.manifest.settings["training"])

@@ -1,11 +1,12 @@
 """Toepen, for people."""
 
-import contextlib
+import itertools
 import re
 from collections.abc import Iterator
 from typing import Any
 
 from upcard.core.errors import InputError, quoted
+from upcard.core.game import State
 from upcard.core.narration import (
     HIDDEN,
     Event,
@@ -22,6 +23,7 @@ from upcard.toepen.game import ACTION_NAMES, Moves, View, read_action
 from upcard.toepen.rules import DECK_SIZE, HAND_SIZE, LOSING_SCORE
 
 _SUIT_LETTERS = str.maketrans("♦♣♥♠", "dchs")
+_BETS = {"t": "toep", "c": "call", "f": "fold"}
 _SEATS, _ENDINGS = ("Led first", "Followed first"), ("By the fourth trick", "By a fold")
 _ROUNDS_REPLAYED = 12
 _SCORE = re.compile(r"\s*score=([0-9]{1,2})-([0-9]{1,2})[\s;]+(.*)", re.DOTALL)
@@ -67,8 +69,7 @@ class ToepenNarrator(Narrator):
 
     def read_action(self, view: View, text: str) -> Any:
         """Also take suit signs, and t, c and f."""
-        short = {"t": "toep", "c": "call", "f": "fold"}
-        return short.get(text.lower(), text.translate(_SUIT_LETTERS).replace(" ", ""))
+        return _BETS.get(text.lower(), text.translate(_SUIT_LETTERS).replace(" ", ""))
 
     def moments(self, position: str) -> list[str]:
         """Return the positions on the way through its last rounds."""
@@ -83,7 +84,7 @@ class ToepenNarrator(Narrator):
         if ";" in position or (len(groups) == 2 and not any(map(is_unknown, groups))):
             views = own_views(map(self.game.parse, prefixes(position, 1)))
         else:
-            views = self._views_of_one_hand(groups, actions)
+            views = self._views_of_one_hand(groups, [_BETS.get(a.lower(), a) for a in actions])
         if not scores:
             return views
         own, other = int(scores[1]), int(scores[2])
@@ -103,19 +104,24 @@ class ToepenNarrator(Narrator):
         shown = {card for card in map(read_action, actions) if card < DECK_SIZE} - hand
         rest = [card for card in range(DECK_SIZE) if card not in hand | shown]
         # The other's last cards must only not be of a suit that it failed to follow.
-        for suit in range(4):
+        objections: dict[int, str] = {}
+        for suit, seat in itertools.product(range(4), seats):
             unseen = sorted(rest, key=lambda card: card % 4 != suit)
-            for seat in seats:
-                hands = [hand, [*shown, *unseen][:HAND_SIZE]][:: -1 if seat else 1]
-                position = " ".join(["/".join("".join(_names(each)) for each in hands), *actions])
-                with contextlib.suppress(InputError):
-                    views: list[View] = own_views(map(self.game.parse, prefixes(position, 1)))
-                    if views[-1].seat == seat and not views[-1].earlier:
-                        return views
-        raise InputError(
-            f"the moves {quoted(' '.join(actions))} do not bring that hand to its turn in one "
-            "round. Give both players' moves in order."
-        )
+            hands = [hand, [*shown, *unseen][:HAND_SIZE]][:: -1 if seat else 1]
+            position = " ".join(["/".join("".join(_names(each)) for each in hands), *actions])
+            states: list[State] = []
+            try:
+                states.extend(map(self.game.parse, prefixes(position, 1)))
+            except InputError as error:
+                objections[len(states)] = str(error)
+                continue
+            if states[-1].seat == seat and not states[-1].view(seat).earlier:
+                return own_views(states)
+            objections[len(states)] = (
+                f"the moves {quoted(' '.join(actions))} do not bring that hand to its turn in one "
+                "round. Give both players' moves in order."
+            )
+        raise InputError(objections[max(objections)])  # That of the seating which got furthest.
 
 
 def _who(seat: int, own_seat: int) -> Who:

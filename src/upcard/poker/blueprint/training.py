@@ -48,7 +48,7 @@ _Clusters = Annotated[int, between(2, 500)]
 class BlueprintSettings(Settings):
     """Sizes are shares of the pot after calling, and all-in is always added."""
 
-    deals: Annotated[int, between(1, 10**12)] = 100_000_000
+    deals: Annotated[int, between(1, 10**12)] = 40_000_000
     """It is rounded up to whole boards of 512."""
     seconds: Annotated[float, Field(gt=0)] | None = None
     """If they run out first."""

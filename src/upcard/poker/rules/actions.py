@@ -72,5 +72,6 @@ def read_action(given: Any) -> Action:
             raise IllegalActionError(f"a {kind} takes no amount.")
         return Action(kind)
     if chips is None:
-        raise IllegalActionError(f"a {kind} needs a whole number of chips, not {amount}.")
+        instead = "" if amount is None else f", not {amount}"
+        raise IllegalActionError(f"a {kind} needs a whole number of chips{instead}.")
     return Action(kind, chips)

@@ -20,7 +20,7 @@ from upcard.core.narration import (
 )
 from upcard.core.positions import prefixes
 from upcard.poker.description import describe
-from upcard.poker.rules.actions import bid
+from upcard.poker.rules.actions import bid, read_action
 from upcard.poker.rules.freezeout import MOST_HANDS
 from upcard.poker.rules.view import View
 
@@ -57,7 +57,7 @@ class PokerNarrator(Narrator):
     def events(self, view: View) -> list[Event]:
         """Return all that has happened."""
         hands = (*view.earlier, view._replace(earlier=()))
-        return [event for hand in hands for event in _events_of(hand)]
+        return [event for number, hand in enumerate(hands) for event in _events_of(hand, number)]
 
     def choices(self, view: View) -> list[str]:
         """Return what a person may type."""
@@ -68,13 +68,24 @@ class PokerNarrator(Narrator):
         sized = [f"{verb} {view.min_raise} to {view.max_raise}"] * (view.min_raise < view.max_raise)
         return stays + sized + ["all-in"] * bool(view.max_raise)
 
+    def name_of(self, action: Any) -> str:
+        """Return an action in its usual words."""
+        return str(read_action(action))
+
+    def allows(self, view: View, action: Any) -> bool:
+        """Return whether an action is legal."""
+        kind, amount = read = read_action(action)
+        if kind == "bid":
+            return view.is_bidding and 0 <= amount <= view.stack
+        return read in (view.check_or_fold(), view.check_or_call(), view.raise_or_call(amount))
+
     def read_action(self, view: View, text: str) -> Any:
         """Also take a bare number, all-in, c for a check, and b for a bet."""
         text, amount = text.lower(), text.lower().removeprefix("b").strip()
         if text in ("a", "allin", "all-in", "all in"):
             return bid(view.stack) if view.is_bidding else view.raise_or_call(view.max_raise)
-        if amount.isdigit():
-            return f"{'bid' if view.is_bidding else 'raise to'} {amount}"
+        if amount.isdigit() or text == "b":
+            return f"{'bid' if view.is_bidding else 'raise'} {amount}"
         if text == "call" and not view.to_call:
             return text
         is_passive = text in ("c", f"call ({view.to_call})", f"call {view.to_call}")
@@ -89,7 +100,8 @@ class PokerNarrator(Narrator):
         earlier, joint, last = position.strip().rstrip(";").rpartition(";")
         cards, *actions = last.split() or [""]
         groups = cards.split("/")
-        if len(groups) > 2 and not any(map(is_unknown, groups[:2])):
+        has_both_hands = len(groups) > 2 and not any(map(is_unknown, groups[:2]))
+        if has_both_hands and len(parse_cards(groups[1])) == 2:
             return own_views(map(self.game.parse, prefixes(position, 1)))
 
         seats, (hand, *rest) = seats_named(groups)
@@ -160,8 +172,10 @@ def _misfit(view: View, hole: tuple[int, ...], board: tuple[int, ...], seats: Se
 
 
 @functools.lru_cache(maxsize=2048)
-def _events_of(view: View) -> tuple[Event, ...]:
-    events, shown, bids = [Event("", "New hand, blinds {}/{}".format(*view.blinds))], 0, []
+def _events_of(view: View, number: int) -> tuple[Event, ...]:
+    opening = f"Hand {number + 1}, blinds" if number else "Blinds"
+    events, shown, bids = [Event("", f"{opening} {view.blinds[0]}/{view.blinds[1]}")], 0, []
+    bet_streets = {0}
 
     def who(seat: int) -> Who:
         return "own" if seat == view.seat else "other"
@@ -173,7 +187,12 @@ def _events_of(view: View) -> tuple[Event, ...]:
 
     for seat, action, board_size, is_all_in in view.moves:
         shown = deal_up_to(board_size)
-        events.append(Event(who(seat), str(action) + ", all-in" * is_all_in))
+        words = str(action)
+        if action.kind == "raise" and board_size not in bet_streets:
+            words = f"bet {action.amount}"
+            bet_streets.add(board_size)
+        events.append(Event(who(seat), words + ", all-in" * is_all_in))
+        events += [Event(who(1 - seat), f"win the pot of {view.pot:,}")] * (action.kind == "fold")
         bids += [action.amount] * (action.kind == "bid")
         if action.kind == "bid" and len(bids) == 2:
             paid = f"pay {min(bids)} for a third card"

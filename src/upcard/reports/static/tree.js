@@ -54,7 +54,7 @@ function showSituation(node) {
   const board = node.board.match(/../g).map((card) => (
     make("span", { className: "card", style: `color:${suits[card[1]][1]}` }, signed(card))
   ));
-  const next = node.player ? `${node.player} to act` : node.cards.length ? "A card comes" : "The end";
+  const next = node.player ? `${node.player} to act` : node.cards.length ? "A card comes" : "No more decisions";
   const played = line ? ` This line is played ${node.played} of the time.` : "";
   byId("situation").replaceChildren(...board, " ", make("b", {}, next), `, ${node.money}.${played}`);
 }
@@ -120,6 +120,7 @@ function show() {
   showChoices(node);
   byId("decision").hidden = !node.player;
   if (node.player) {
+    byId("three").hidden = !node.has_three_cards;
     showHands(node);
     showDetails(node);
   }

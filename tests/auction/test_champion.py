@@ -119,14 +119,12 @@ def test_a_habit_is_learnt_at_some_pots_and_foreseen_at_another(habit):
 
 @pytest.mark.parametrize("their_bid", [120, 394])
 def test_one_who_always_bids_too_much_is_made_to_pay_it(their_bid):
-    cards = "QsQd/Kd8c/2h7hTc3s9d/4c5c"
-    bots, ended = (Champion(), Champion(adapt=False)), f"{cards} r6 c b5 b{their_bid} x x"
+    bots, ended = (Champion(), Champion(adapt=False)), f"{CARDS} r6 c b5 b{their_bid} x x"
     for bot in bots:
         for _ in range(20):
             bot.finish(view_at(ended, 1), 0)
-    view = view_at(f"{cards} r6 c")
-    adapted, usual = (bot.act(view, Random(1)).amount for bot in bots)
-    assert usual < adapted == their_bid - 1
+    adapted, usual = (bot.act(view_at(f"{CARDS} r6 c"), Random(1)).amount for bot in bots)
+    assert usual < their_bid - 1 <= adapted <= their_bid  # In a tie, both pay.
 
 
 @pytest.mark.parametrize("option", ["iterations=0", "threshold=2", "weights=missing.npz"])

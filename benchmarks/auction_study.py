@@ -5,8 +5,14 @@ from benchmarks.harness import Bench, heading, row
 
 _MULTIPLIERS = (0.5, 1.0, 1.8, 2.5, 3.5, 5.0)
 _RESOLVER = "resolver:iterations=10"
-_SOLVED_HANDS, _BLUEPRINT_HANDS = 2000, 40_000
+_SOLVED_HANDS = 2000
 _BLUEPRINT = "champion:river=false,adapt=false"
+_VERSIONS = {
+    "The blueprint alone": _BLUEPRINT,
+    "With `river`": "champion:adapt=false",
+    "With `adapt`": "champion:river=false",
+}
+_CHAMPION_HANDS = {_BLUEPRINT: 20_000, "nimoa": 10_000, "call": 4000, "bid-all": 4000}
 _SEED = 8001
 
 
@@ -27,14 +33,11 @@ def study_resolver(bench: Bench) -> None:
 
 
 def study_champion(bench: Bench) -> None:
-    """Print a paired match for each ingredient."""
-    heading("Bot", "Against", "Hands", "Chips a hand")
-    _duel(_BLUEPRINT, f"{_BLUEPRINT},threshold=0", _BLUEPRINT_HANDS)
-    _duel("champion:adapt=false", _BLUEPRINT, _BLUEPRINT_HANDS)
-    _duel("champion:river=false", _BLUEPRINT, _BLUEPRINT_HANDS)
-    for bidder in ("nimoa", "bid-all"):
-        for bot in (_BLUEPRINT, "champion:river=false"):
-            _duel(bot, bidder, _BLUEPRINT_HANDS // 4)
+    """Print each ingredient's matches, all on the same deals."""
+    heading("Against", "Hands", *_VERSIONS)
+    for other, hands in _CHAMPION_HANDS.items():
+        results = (upcard.match("auction", b, other, hands, seed=_SEED) for b in _VERSIONS.values())
+        row(f"`{other}`", f"{hands:,}", *(_figure(each.mean, each.stderr) for each in results))
 
 
 def _duel(bot: str, other: str, hands: int) -> None:

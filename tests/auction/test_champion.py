@@ -40,7 +40,7 @@ def test_aces_call_an_all_in_and_rags_fold():
 @pytest.mark.parametrize("checks", ["", "x x", "x x x x"])
 def test_a_bet_of_any_size_is_met_with_the_nuts_and_given_up_to_with_nothing(checks, size, river):
     line = f"r6 c b13 b12 {checks} r{size}"
-    assert chance_of("fold", f"AhKh/QsQd/QhJhTh8d8c/4c5c {line}", river=river) == 0
+    assert chance_of("fold", f"AhKh/QsQd/QhJhTh8d8c/4c5c {line}", river=river) < 1e-6
     if size > 30:
         assert chance_of("fold", f"3s2d/QsQd/QhJhTh8d8c/4c5c {line}", river=river) > 0.7
 
@@ -123,11 +123,19 @@ def test_one_who_always_bids_too_much_is_made_to_pay_it(their_bid):
     for bot in bots:
         for _ in range(20):
             bot.finish(view_at(ended, 1), 0)
-    adapted, usual = (bot.act(view_at(f"{CARDS} r6 c"), Random(1)).amount for bot in bots)
-    assert usual < their_bid - 1 <= adapted <= their_bid  # In a tie, both pay.
+    adapted, usual = (bot.probabilities(view_at(f"{CARDS} r6 c")) for bot in bots)
+    assert adapted in ({poker.bid(their_bid - 1): 1}, {poker.bid(their_bid): 1})  # A tie costs too.
+    assert max(usual.values()) < 0.5
 
 
-@pytest.mark.parametrize("option", ["iterations=0", "threshold=2", "weights=missing.npz"])
+def test_an_erratic_bidder_gets_the_blueprints_own_bids():
+    bots, view, rng = (Champion(), Champion(adapt=False)), view_at(f"{CARDS} r6 c"), Random(1)
+    for _ in range(200):
+        bots[0].finish(view_at(f"{CARDS} r6 c b5 b{round(2 ** rng.uniform(2, 6))} x x", 1), 0)
+    assert bots[0].probabilities(view) == bots[1].probabilities(view)
+
+
+@pytest.mark.parametrize("option", ["iterations=0", "weights=missing.npz"])
 def test_a_senseless_option_is_refused(option):
-    with pytest.raises(InputError, match=r"iterations|threshold|no such file"):
+    with pytest.raises(InputError, match=r"iterations|no such file"):
         upcard.load_bot("auction", f"champion:{option}")

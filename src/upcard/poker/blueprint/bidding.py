@@ -18,8 +18,10 @@ _POT_SPREAD = 0.6
 """A bid from a pot e to this power larger or smaller counts for 61%."""
 _DOUBTED_BIDS = 1.0
 """It is as if the other had also made this many at random."""
-_LEAST_GAIN = 0.05
+_LEAST_GAIN, _LEAST_GAIN_IF_ERRATIC = 0.05, 0.4
 """In pots. For less, the blueprint's bid stands, since nobody can turn that against it."""
+_STEADY_SPREAD = 0.6
+"""The middle half of a steady bidder's bids spans at most this share of their median."""
 _BAND_MIDDLES = (BID_EDGES[1:] + BID_EDGES[:-1]) / 2
 
 
@@ -52,8 +54,12 @@ class Bidder:
         """Return the best bid if it clearly beats the `usual` chances. `shares` are the hand's."""
         if len(self._seen) < _FEWEST_BIDS or np.isnan(shares).all(axis=1).any():
             return None
-        values = bid_values(view, self.expected(view), shares)
-        is_better = values.max() - (values * usual).sum() > _LEAST_GAIN * view.pot
+        theirs = self.expected(view)
+        low, median, high = np.searchsorted(theirs.cumsum(), (0.25, 0.5, 0.75))
+        is_steady = high - low <= _STEADY_SPREAD * median + 1
+        least_gain = (_LEAST_GAIN if is_steady else _LEAST_GAIN_IF_ERRATIC) * view.pot
+        values = bid_values(view, theirs, shares)
+        is_better = values.max() - (values * usual).sum() > least_gain
         return int(values.argmax()) if is_better else None
 
 

@@ -6,7 +6,7 @@ from random import Random
 
 import numpy as np
 
-from upcard.core.errors import SettingError, whole_number
+from upcard.core.errors import whole_number
 from upcard.core.files import user_path
 from upcard.core.game import Bot
 from upcard.poker.auction.clock import Contest, Demand, thinking
@@ -33,18 +33,15 @@ class Champion(Bot):
         weights: str = "",
         river: bool = True,
         adapt: bool = True,
-        threshold: float = 0.1,
         iterations: int | None = None,
         lock: bool = True,
     ) -> None:
-        """By default it has the shipped blueprint. Actions rarer than `threshold` are left out."""
-        if not 0 <= threshold <= 1:
-            raise SettingError("threshold", f"must be from 0 to 1, not {threshold}.")
+        """By default it has the shipped blueprint."""
         self._iterations = (
             None if iterations is None else whole_number("iterations", iterations, 1, 100_000)
         )
         self._blueprint = read_blueprint(user_path(weights)) if weights else shipped_blueprint()
-        self._solves_river, self._threshold, self._locks = river, threshold, lock
+        self._solves_river, self._locks = river, lock
         self._contest, self._bidder, self.remembers = Contest(_DEMANDS), Bidder(), adapt or lock
         self._adapts = adapt
         self._river: Street | None = None
@@ -62,12 +59,7 @@ class Champion(Bot):
         chapters = retell(view)
         if view.is_bidding:
             return self._bids(chapters[BIDS].setting, view)
-        chances = self._solved(chapters, view) or action_chances(
-            self._blueprint, chapters[-1], view
-        )
-        least = min(self._threshold, max(chances.values()))
-        kept = {action: chance for action, chance in chances.items() if chance >= least}
-        return {action: chance / sum(kept.values()) for action, chance in kept.items()}
+        return self._solved(chapters, view) or action_chances(self._blueprint, chapters[-1], view)
 
     def finish(self, view: View, payoff: float) -> None:
         """Count the hand, and note the other's bid."""

@@ -17,7 +17,7 @@ _SEED = 8001
 
 
 def study_resolver(bench: Bench) -> None:
-    """Print the tournament of multipliers, and the boost's match."""
+    """Print the tournament of multipliers, the boost's match, and a still higher multiplier's."""
     bots = [f"{_RESOLVER},bid_multiplier={each}" for each in _MULTIPLIERS]
     result = upcard.tournament("auction", bots, n=_SOLVED_HANDS, seed=_SEED)
     overall = {standing.bot: standing for standing in result.ranking}
@@ -30,6 +30,7 @@ def study_resolver(bench: Bench) -> None:
         row(_MULTIPLIERS[own], *cells, _figure(overall[bot].mean, overall[bot].stderr))
     heading("Bot", "Against", "Hands", "Chips a hand")
     _duel(_RESOLVER, f"{_RESOLVER},boost=false", 3 * _SOLVED_HANDS)
+    _duel(f"{_RESOLVER},bid_multiplier=10", bots[-1], 2 * _SOLVED_HANDS)
 
 
 def study_champion(bench: Bench) -> None:

@@ -18,7 +18,7 @@ SOLVE = DATA / "runs" / "solve-1"
 
 
 def test_a_run_says_how_to_get_its_page_and_the_page_goes_into_it(cli, monkeypatch):
-    shown = cli("match holdem call raise -n 20 --out 'my run'").stdout
+    shown = cli("match holdem call raise -n 20 --out 'my run'").stderr
     assert "upcard report 'my run' --open" in shown
     monkeypatch.setattr("webbrowser.open", (urls := []).append)
     path = Path(cli.json("report 'my run' --open")["path"])

@@ -69,7 +69,7 @@ def report_run(result: _Shown, view: Callable[[_Shown], None], *, as_json: bool)
     """Like `report`, for the result of a run, and say how to get its page."""
     report(result, view, as_json=as_json)
     if folder := getattr(result, "folder", None):
-        (note if as_json else show)(f"To see it as a page: {command('report', folder, '--open')}")
+        note(f"To see it as a page: {command('report', folder, '--open')}")
 
 
 def note(text: str) -> None:

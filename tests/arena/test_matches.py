@@ -201,7 +201,9 @@ def test_a_tournament_ranks_by_the_mean_of_its_rows():
 @pytest.mark.parametrize("name", ["=1+1.py", "@a.py", "-2.py", "1e5", "MAR1", "true"])
 def test_a_bots_name_stays_text_in_a_spreadsheet(name):
     result = upcard.tournament("holdem", "fold", "raise", n=2)
-    text = dataclasses.replace(result, bots=(name, 'a,"b"')).to_csv()
+    bots = (name, 'a,"b"')
+    ranking = [dataclasses.replace(s, bot=b) for s, b in zip(result.ranking, bots, strict=True)]
+    text = dataclasses.replace(result, bots=bots, ranking=tuple(ranking)).to_csv()
     assert list(csv.reader(io.StringIO(text)))[1][:4] == [f"'{name}", 'a,"b"', "2", "-1.5"]
 
 

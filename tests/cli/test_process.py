@@ -24,7 +24,8 @@ def test_help_imports_nothing_heavy(words):
 
 def test_the_first_compile_is_announced_on_stderr_and_not_repeated(tmp_path):
     env = os.environ | {"UPCARD_CACHE_DIR": str(tmp_path)}
-    command = [*UPCARD, "blackjack", "score", "thorp", "--rounds", "100", "--seed", "1", "--json"]
+    line = "blackjack score thorp --split-hands 1 --rounds 100 --seed 1 --json"
+    command = [*UPCARD, *line.split()]
     cold, warm = (
         subprocess.run(command, env=env, capture_output=True, text=True, check=True)
         for _ in range(2)

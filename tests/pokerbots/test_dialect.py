@@ -3,8 +3,10 @@
 import json
 from random import Random
 
+import pytest
+
 from tests.samples import DATA
-from upcard import Bot
+from upcard import Bot, InputError
 from upcard.poker import Auction
 from upcard.poker.pokerbots.client import replies
 from upcard.poker.pokerbots.dialect import ASK, clauses_for
@@ -83,3 +85,9 @@ def test_a_client_whose_bot_fails_gives_the_default(capsys):
     bot = Parrot(["raise to 1"])
     assert list(replies(bot, ["T29.5 P0 HAs,Kd"], Random())) == ["F"]
     assert (bot.clock, "cannot raise" in capsys.readouterr().err) == (29.5, True)
+
+
+@pytest.mark.parametrize("message", ["P2 HAs,Kd", "Tsoon", "P0 HAs,Kd R3", "P0 HAs,Kd N1_2"])
+def test_a_client_names_the_message_that_it_cannot_follow(message):
+    with pytest.raises(InputError, match=f'"{message}" does not fit the 2024 rules'):
+        list(replies(Parrot([]), [message], Random()))

@@ -5,6 +5,7 @@ import traceback
 from collections.abc import Iterable, Iterator
 from random import Random
 
+from upcard.core.errors import InputError, quoted
 from upcard.core.game import Bot
 from upcard.poker.pokerbots.dialect import CLOCK, Listener, clause_of
 from upcard.poker.rules.actions import bid, read_action
@@ -16,28 +17,36 @@ def replies(bot: Bot, messages: Iterable[str], rng: Random) -> Iterator[str]:
     """Yield a started bot's reply to each message, until Q."""
     seat, hand = 0, None
     for message in messages:
-        for clause in message.split():
-            if clause == "Q":
-                return
-            if clause[0] == "T":
-                bot.clock = float(clause[1:])
-            elif clause[0] == "P":
-                seat = int(clause[1:])
-            elif clause[0] == "H":
-                hand = Listener(seat, clause[1:])
-            elif hand and clause[0] == "D":
-                try:
-                    bot.finish(hand.state().view(seat), float(clause[1:]))
-                except Exception:
-                    traceback.print_exc()
-                hand = None
-            elif hand:
-                hand.hear(clause)
-        if hand is None:
+        try:
+            for clause in message.split():
+                if clause == "Q":
+                    return
+                if clause[0] == "T":
+                    bot.clock = float(clause[1:])
+                elif clause[0] == "P":
+                    seat = ("P0", "P1").index(clause)
+                elif clause[0] == "H":
+                    hand = Listener(seat, clause[1:])
+                elif hand and clause[0] == "D":
+                    _finish(bot, hand, float(clause[1:]))
+                    hand = None
+                elif hand:
+                    hand.hear(clause)
+            state = hand.state() if hand else None
+        except (ValueError, LookupError) as error:
+            problem = f"the engine's message {quoted(message)} does not fit the 2024 rules"
+            raise InputError(f"{problem}: {error}") from None
+        if hand is None or state is None:
             yield "K"
         else:
-            state = hand.state()
             yield hand.forced_reply() if state.seat is None else _decide(bot, state, seat, rng)
+
+
+def _finish(bot: Bot, hand: Listener, payoff: float) -> None:
+    try:
+        bot.finish(hand.state().view(hand.seat), payoff)
+    except Exception:
+        traceback.print_exc()
 
 
 def _decide(bot: Bot, state: HandState, seat: int, rng: Random) -> str:

@@ -1,0 +1,148 @@
+"""Every parser, fed good input that was then mangled, gives a result or one of upcard's errors."""
+
+import json
+import random
+import re
+from contextlib import suppress
+from importlib.resources import files
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import upcard
+from tests.samples import CHARTS, DATA, last_state
+from upcard import InputError, blackjack, poker
+from upcard.poker.pokerbots.client import replies, started
+from upcard.poker.pokerbots.dialect import action_of
+
+ODDITIES = [
+    *"\x00\t\r\n \"'`,;:/\\=+-.%@?#_*()[]{}²٣ßİ♥\ufeff\u2028",
+    *("-1", "0", "1e999", "1e-999", "nan", "inf", "true", "9" * 20, "9" * 5000),
+]
+RIVER = (files("upcard.poker.spots") / "examples" / "river.toml").read_text()
+LOCKED = """board = "Ts3h2h5c9s"
+pot = 100
+stack = [100, 120]
+chip = 1
+max_raises = 2
+sizes = { bet = ["50%", "20 chips"], raise = ["3x", "allin"] }
+oop = { range = "AA,QQ" }
+ip = { range = "KK", cards = 3 }
+lock = [{ line = "x", strategy = { b50 = "KK:0.5", b20 = 0.25, x = "rest" } }]
+"""
+LOG = "Round #".join((DATA / "pokerbots" / "gamelog.txt").read_text().split("Round #")[:9])
+MESSAGES = [
+    "\n".join(exchange.split(" > ")[0] for exchange in seat)
+    for line in (DATA / "pokerbots" / "transcripts.jsonl").read_text().splitlines()
+    for seat in json.loads(line)["seats"]
+]
+GAMES = ("holdem", "auction", "freezeout:stack=12", "toepen")
+
+
+@st.composite
+def mangled(draw, samples):
+    """A sample with a few of its words and signs cut, doubled, exchanged or replaced."""
+    rng = draw(st.randoms(use_true_random=True))
+    parts = re.findall(r"\d+|[^\W\d]+|.", rng.choice(samples), re.DOTALL)
+    words = sorted(set(parts))
+    for _ in range(rng.choice([1, 1, 1, 2, 5])):
+        start = rng.randint(0, len(parts))
+        span = slice(start, start + rng.choice([0, 1, 1, 1, 2, 8, len(parts)]))
+        parts[span] = rng.choice([[], parts[span] * 2, [rng.choice(words)], [rng.choice(ODDITIES)]])
+    return "".join(parts)
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("mangled")
+
+    def save(text, name):
+        (folder / name).write_bytes(text.encode())
+        return folder / name
+
+    return save
+
+
+@given(mangled(["Ah Kh Qh Jh Th 2c 2d", "10♥,9♠,8♦,7♣,6♣", "as2d3c4h5s9d9cKh"]))
+def test_cards(text):
+    with suppress(InputError):
+        assert poker.evaluate(text) > 0
+
+
+@given(mangled(["77+,ATs+,KQs:0.5,AhKh", "JJ-22 A5s-A2s@50 15%", "random", "AsKsQd:0.25,2c2d2h"]))
+def test_ranges(text):
+    with suppress(InputError):
+        hands = poker.Range(text)
+        assert ((hands.weights >= 0) & (hands.weights <= 1)).all()
+
+
+@given(mangled(["T,6", "A A", "2,3,4,K"]), mangled(["T", "ace"]) | st.just("9"))
+def test_blackjack_hands(cards, upcard_shown):
+    with suppress(InputError):
+        assert all(abs(ev) < 8 for ev in blackjack.hand(cards, upcard_shown).actions.values())
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_positions(name):
+    game = upcard.load_game(name)
+    endings = [last_state(name, seed).position() for seed in range(20)]
+
+    @given(mangled([position[:150].rpartition(" ")[0] for position in endings] + endings))
+    def check(text):
+        with suppress(InputError):
+            position = game.parse(text).position()
+            assert game.parse(position).position() == position
+        with suppress(InputError):
+            assert upcard.advise(game, "random", text, draws=1).probabilities
+
+    check()
+
+
+@pytest.mark.parametrize(
+    ("game", "position"),
+    [("auction", "AhKhQd/2h7hTc r6 c b9 b4 x"), ("toepen", "score=9-12 Jd8s8dTh Jd Qd Qs")],
+)
+@given(data=st.data())
+def test_one_seats_positions(game, position, data):
+    with suppress(InputError):
+        assert upcard.advise(game, "random", data.draw(mangled([position])), draws=1).probabilities
+
+
+@given(text=mangled([path.read_text("latin-1") for path in sorted(CHARTS.glob("*.csv"))]))
+def test_charts(saved, text):
+    with suppress(InputError):
+        chart = blackjack.read_chart(saved(text, "chart.csv"))
+        blackjack.write_chart(chart, copy := saved("", "copy.csv"))
+        assert blackjack.read_chart(copy) == chart
+
+
+@given(text=mangled([RIVER, LOCKED]))
+def test_spots(saved, text):
+    with suppress(InputError):
+        solution = poker.solve(saved(text, "spot.toml"), iterations=2, workers=1)
+        assert solution.exploitability >= 0
+
+
+@given(text=mangled([LOG]))
+def test_game_logs(saved, text):
+    with suppress(InputError):
+        assert upcard.import_logs(saved(text, "gamelog.txt")).n > 0
+
+
+@given(mangled(["R12", "A400", "K"]))
+def test_a_bots_replies(text):
+    action = action_of(text)
+    assert action is None or action.kind in ("fold", "call", "check", "raise", "bid")
+
+
+@given(mangled(MESSAGES))
+def test_an_engines_messages(text):
+    bot = upcard.load_bot("auction", "nimoa")
+    with suppress(InputError):
+        assert all(map(action_of, replies(started(bot), text.split("\n"), random.Random(1))))
+
+
+def test_the_samples_themselves_are_good(saved):
+    assert poker.solve(saved(LOCKED, "spot.toml"), iterations=2, workers=1).iterations == 2
+    assert upcard.import_logs(saved(LOG, "gamelog.txt")).n == 8

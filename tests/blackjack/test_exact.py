@@ -12,7 +12,7 @@ from upcard.blackjack.exact import action_worths, policy_values, upcard_values
 from upcard.blackjack.hands import all_hands
 from upcard.blackjack.policy import distinct_choices, policy_of
 from upcard.blackjack.solver import best_chart
-from upcard.blackjack.totals import BUST, CARD_NAMES, NATURAL, full_shoe, hard, soft
+from upcard.blackjack.totals import CARD_NAMES, full_shoe, hard, soft
 from upcard.blackjack.worths import analyse_upcard
 
 RULE_SETS = BLACKJACK["rule_sets"]
@@ -55,9 +55,8 @@ def test_dealer_totals_equal_farmers_analyser(name):
     rules = rules_named(name)
     for upcard, upcard_name in enumerate(CARD_NAMES):
         shoe = full_shoe(rules) - (np.arange(10) == upcard)
-        chances = final_totals(shoe[None], upcard, rules)[:, 0]
-        found = {str(count): chances[hard(count)] + chances[soft(count)] for count in range(17, 22)}
-        found |= {"blackjack": chances[NATURAL], "bust": chances[BUST]}
+        chances = final_totals(shoe, np.zeros((1, 10), np.int64), upcard, rules)[:, 0]
+        found = dict(zip(["17", "18", "19", "20", "21", "blackjack", "bust"], chances, strict=True))
         assert found == exactly(BLACKJACK["dealer_probabilities"][name][upcard_name])
 
 

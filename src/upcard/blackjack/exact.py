@@ -9,7 +9,9 @@ from upcard.blackjack.hands import Hands, all_hands
 from upcard.blackjack.policy import (
     ACTIONS,
     DOUBLE,
+    FIRST,
     HIT,
+    LATER,
     PAIR,
     SPLIT,
     SPLIT_HAND,
@@ -19,7 +21,7 @@ from upcard.blackjack.policy import (
     legal_actions,
 )
 from upcard.blackjack.rules import Rules
-from upcard.blackjack.totals import ACE, AFTER_SPLIT, CARDS, NATURAL
+from upcard.blackjack.totals import ACE, AFTER_SPLIT, CARDS, LIVE_TOTALS, NATURAL, OPENING
 from upcard.blackjack.worths import Upcard, Worths, analyse_upcard
 from upcard.core.kernels import i64, internal, kernel, u64
 
@@ -137,16 +139,18 @@ def _value_splits(hands: Hands, upcard: Upcard, scratch: _Scratch) -> None:
 
 @internal
 def _look_up(hands: Hands, policy: Policy, actions: Policy) -> None:
+    unsplit, split, later = actions[0], actions[1], policy[LATER]
     for hand in range(len(hands.total)):
-        total = hands.total[hand]
-        action = STAND if total == NATURAL else policy[hands.turn[hand], total]
-        actions[0, hand] = actions[1, hand] = action
+        # The hands of two cards, which include the natural, are put right below.
+        unsplit[hand] = later[min(hands.total[hand], u64(LIVE_TOTALS - 1))]
+    for hand in range(len(hands.total)):
+        split[hand] = unsplit[hand]
     for first in range(CARDS):
         for second in range(CARDS):
-            actions[1, hands.opening[first, second]] = policy[
-                SPLIT_HAND, AFTER_SPLIT[first, second]
-            ]
-        actions[0, hands.opening[first, first]] = policy[PAIR, first]
+            hand, total = hands.opening[first, second], OPENING[first, second]
+            unsplit[hand] = STAND if total == NATURAL else policy[FIRST, total]
+            split[hand] = policy[SPLIT_HAND, AFTER_SPLIT[first, second]]
+        unsplit[hands.opening[first, first]] = policy[PAIR, first]
 
 
 @kernel

@@ -143,19 +143,20 @@ def printed_chart(rules: Rules) -> Chart:
     return Chart(np.stack(columns, axis=1))
 
 
-def _fill_row(rules: Rules, policy: Policy, row: int, codes: tuple[Code, ...]) -> Policy:
-    """Return a policy in which a total may play as any of `codes`."""
-    filled = policy.copy()
-    filled[:PAIR, row] = np.bitwise_or.reduce(actions_by_code(rules)[:PAIR, row, codes], axis=1)
+def _with_row(rules: Rules, policy: Policy, row: int, fillings: Policy) -> Policy:
+    """Return a copy of `policy` for each way [way, turn] to play a total."""
+    filled = policy[None].repeat(len(fillings), axis=0)
+    filled[:, :PAIR, row] = fillings
     if rules.split_hands == 1:
-        filled[PAIR, :CARDS] = filled[FIRST, PAIR_TOTALS]
+        filled[:, PAIR, :CARDS] = filled[:, FIRST, PAIR_TOTALS]
     return filled
 
 
 def _best_column(rules: Rules, upcard: int, choices: Choices) -> NDArray[np.uint8]:
-    policy = legal_actions(rules)
-    for row in range(LIVE_TOTALS):
-        policy = _fill_row(rules, policy, row, choices[row])
+    policy, actions = legal_actions(rules), actions_by_code(rules)[:PAIR]
+    fillings = [actions[:, row, list(choices[row])].T for row in range(LIVE_TOTALS)]
+    for row, ways in enumerate(fillings):
+        (policy,) = _with_row(rules, policy, row, np.bitwise_or.reduce(ways, keepdims=True))
     # Among equal bounds the fullest column goes first, so that ties do not multiply.
     queue: list[tuple[float, int, tuple[Code, ...], Policy]] = [(0.0, LIVE_TOTALS, (), policy)]
     while True:
@@ -163,8 +164,8 @@ def _best_column(rules: Rules, upcard: int, choices: Choices) -> NDArray[np.uint
         if not open_rows:
             break
         row = _SEARCH_ORDER[len(filled)]
-        trials = [_fill_row(rules, policy, row, (code,)) for code in choices[row]]
-        bounds = upcard_values(rules, upcard, np.array(trials))
+        trials = _with_row(rules, policy, row, fillings[row])
+        bounds = upcard_values(rules, upcard, trials)
         for code, trial, bound in zip(choices[row], trials, bounds.tolist(), strict=True):
             heapq.heappush(queue, (-bound, open_rows - 1, (*filled, code), trial))
 

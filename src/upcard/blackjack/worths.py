@@ -17,16 +17,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from upcard.blackjack.dealer import final_totals, order_chances
+from upcard.blackjack.dealer import OUTCOMES, final_totals, order_chances
 from upcard.blackjack.hands import all_hands
 from upcard.blackjack.rules import Rules
 from upcard.blackjack.splits import split_weights
 from upcard.blackjack.totals import ACE, CARDS, NATURAL, SHOWDOWN, full_shoe, most_hands, soft
+from upcard.core.kernels import kernel
 
 Worths = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
 NONE_SEEN = (0,) * CARDS
+_PAYOFFS = np.ascontiguousarray(SHOWDOWN[:, OUTCOMES], np.float64)
 _PLACES = 64 ** np.arange(CARDS)
 
 
@@ -59,6 +61,16 @@ class _Removals(NamedTuple):
     """Likewise [k, member]: its removal, with the pair's other card and k more."""
 
 
+class _Showdowns(NamedTuple):
+    chance: Worths
+    """[removal], like the next two."""
+    refund: Worths
+    dealer: Worths
+    """[removal, outcome]."""
+    payoffs: Worths
+    """[hand, outcome]."""
+
+
 @functools.lru_cache(maxsize=3 * CARDS)
 def analyse_upcard(rules: Rules, upcard: int, seen: tuple[int, ...] = NONE_SEEN) -> Upcard:
     """Return the worths that hold against `upcard`, with so many of each card `seen` and gone."""
@@ -67,24 +79,24 @@ def analyse_upcard(rules: Rules, upcard: int, seen: tuple[int, ...] = NONE_SEEN)
     shoe[upcard] -= 1
     removals = _removals(tuple(limits))
     chance = order_chances(removals.cards, shoe)
-    dealer = final_totals(shoe - removals.cards, upcard, rules)
-    natural = chance * dealer[NATURAL]
-    showdowns = SHOWDOWN.astype(np.float64) @ dealer
+    dealer = final_totals(shoe, removals.cards, upcard, rules)
+    natural = chance * dealer[OUTCOMES.index(NATURAL)]
+    dealer = np.ascontiguousarray(dealer.T)
 
     places = removals.places[0][0]
-    stand = chance[places] * showdowns[hands.total, places]
+    stand = chance[places] * (_PAYOFFS[hands.total] * dealer[places]).sum(axis=1)
     stand[hands.total == NATURAL] *= rules.blackjack_pays
     layers, members = [_layer(chance[places], stand)], [removals.members[0]]
     layers[0][1] += natural[places] * rules.peek
 
     # Behind a peek a split hand has nothing to do with a natural, which takes the first bet alone.
-    refund, totals = natural * rules.peek, np.where(hands.total == NATURAL, soft(21), hands.total)
+    totals = np.where(hands.total == NATURAL, soft(21), hands.total)
+    showdowns = _Showdowns(chance, natural * rules.peek, dealer, _PAYOFFS[totals])
     for pair, (held, at) in enumerate(zip(removals.members[1:], removals.places[1:], strict=True)):
-        terms = np.zeros((2, len(at), len(totals)))
-        terms[0][:, held] = chance[at] - refund[at]
-        terms[1][:, held] = chance[at] * showdowns[totals[held], at] + refund[at]
-        for pairs_again, weights in enumerate(split_weights(limits[pair])):
-            layers.append(_layer(*(weights @ terms)))
+        weights, sums = split_weights(limits[pair]), np.zeros((2, 2, len(totals)))
+        _add_split_terms(showdowns, held, at, weights, sums)
+        for pairs_again in range(2):
+            layers.append(_layer(*sums[pairs_again]))
             members.append(held[hands.cards[held, pair] > pairs_again])
 
     stand, double, bust = np.stack(layers, axis=1)
@@ -92,6 +104,23 @@ def analyse_upcard(rules: Rules, upcard: int, seen: tuple[int, ...] = NONE_SEEN)
     return Upcard(
         float(share), chance[places], natural[places], rules.peek, stand, double, bust, *lists
     )
+
+
+@kernel
+def _add_split_terms(
+    showdowns: _Showdowns, held: Indices, places: Indices, weights: Worths, sums: Worths
+) -> None:
+    """Add to [pairs again, 0, hand] its chance, and to [pairs again, 1, hand] its standing."""
+    for more in range(len(places)):
+        for member, hand in enumerate(held):
+            at, payoff = places[more, member], 0.0
+            for outcome in range(len(OUTCOMES)):
+                payoff += showdowns.payoffs[hand, outcome] * showdowns.dealer[at, outcome]
+            chance, refund = showdowns.chance[at], showdowns.refund[at]
+            for pairs_again in range(2):
+                weight = weights[pairs_again, more]
+                sums[pairs_again, 0, hand] += weight * (chance - refund)
+                sums[pairs_again, 1, hand] += weight * (chance * payoff + refund)
 
 
 def _layer(chance: Worths, stand: Worths) -> Worths:

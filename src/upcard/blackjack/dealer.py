@@ -19,8 +19,6 @@ from upcard.core.kernels import internal, kernel, u64
 _BLOCK = 64
 """So many shoes are the inner loops, where they fill the vector lanes and stay in the cache."""
 _ONE_ORDER = CARDS
-_MOST_CARDS = 40
-"""A hand of 21, and 13 more pair cards for eight split hands, with room to spare."""
 _HIGH_FIRST = np.argsort(-POINTS)
 
 OUTCOMES = (*map(hard, range(17, 22)), NATURAL, BUST)
@@ -58,8 +56,8 @@ def final_totals(
 
 def order_chances(cards: NDArray[np.int64], shoe: NDArray[np.int64]) -> Numbers:
     """Return the chance of drawing each hand [hand, card] from `shoe` in one given order."""
-    drawn = np.arange(_MOST_CARDS)
-    ways, chances = np.ones((CARDS + 1, _MOST_CARDS + 1)), np.empty(len(cards))
+    drawn = np.arange(cards.sum(axis=1).max())
+    ways, chances = np.ones((CARDS + 1, len(drawn) + 1)), np.empty(len(cards))
     ways[:CARDS, 1:] = (shoe[:, None] - drawn).clip(min=0).astype(np.float64).cumprod(axis=1)
     ways[CARDS, 1:] = (shoe.sum() - drawn).clip(min=1).astype(np.float64).cumprod()
     _fill_order_chances(cards, ways, chances)

@@ -18,6 +18,13 @@ TOEPEN = json.loads((DATA / "toepen_oracle.json").read_text())
 SOLVER = json.loads((DATA / "solver_oracle.json").read_text())
 KUHN = str(ROOT / "examples" / "kuhn.py")
 
+# A shell starts background jobs with SIGINT ignored, and children inherit that. This code undoes it
+# in the child, since `preexec_fn` would fork a process that may have JAX's threads.
+INTERRUPTIBLE_UPCARD = (
+    "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
+    "from upcard.cli.app import main; main()"
+)
+
 VARIED_RULES = [
     Rules(decks=1, split_hands=1),
     Rules(decks=1, h17=True, double="10-11", blackjack_pays="6:5", peek=False, surrender=True),

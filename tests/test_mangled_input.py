@@ -91,10 +91,12 @@ def test_positions(name):
     @given(mangled([position[:150].rpartition(" ")[0] for position in endings] + endings))
     def check(text):
         with suppress(InputError):
-            position = game.parse(text).position()
-            assert game.parse(position).position() == position
-        with suppress(InputError):
             assert upcard.advise(game, "random", text, draws=1).probabilities
+        try:
+            position = game.parse(text).position()
+        except InputError:
+            return
+        assert game.parse(position).position() == position
 
     check()
 
@@ -111,10 +113,12 @@ def test_one_seats_positions(game, position, data):
 
 @given(text=mangled([path.read_text("latin-1") for path in sorted(CHARTS.glob("*.csv"))]))
 def test_charts(saved, text):
-    with suppress(InputError):
+    try:
         chart = blackjack.read_chart(saved(text, "chart.csv"))
-        blackjack.write_chart(chart, copy := saved("", "copy.csv"))
-        assert blackjack.read_chart(copy) == chart
+    except InputError:
+        return
+    blackjack.write_chart(chart, copy := saved("", "copy.csv"))
+    assert blackjack.read_chart(copy) == chart
 
 
 @given(text=mangled([RIVER, LOCKED]))

@@ -126,6 +126,7 @@ def test_one_who_always_bids_too_much_is_made_to_pay_it(their_bid):
     adapted, usual = (bot.probabilities(view_at(f"{CARDS} r6 c")) for bot in bots)
     assert adapted in ({poker.bid(their_bid - 1): 1}, {poker.bid(their_bid): 1})  # A tie costs too.
     assert len(usual) > 1
+    assert usual == Champion().probabilities(view_at(f"{CARDS} r6 c"))
 
 
 def test_an_erratic_bidder_gets_the_blueprints_own_bids():

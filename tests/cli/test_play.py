@@ -11,7 +11,7 @@ from random import Random
 import pytest
 from typer.testing import CliRunner
 
-from tests.samples import CHARTS, KUHN, VARIED_RULES
+from tests.samples import CHARTS, INTERRUPTIBLE_UPCARD, KUHN, VARIED_RULES
 from upcard import blackjack
 from upcard.blackjack.drills import questions
 from upcard.cli.app import app
@@ -21,12 +21,9 @@ class Terminal:
     def __init__(self, line):
         pty = pytest.importorskip("pty")
         self.screen, (self._end, theirs) = "", pty.openpty()
-        take_it = "import fcntl, signal, termios; fcntl.ioctl(0, termios.TIOCSCTTY)"
-        start = (
-            "signal.signal(2, signal.default_int_handler); from upcard.cli.app import main; main()"
-        )
+        take_it = "import fcntl, termios; fcntl.ioctl(0, termios.TIOCSCTTY)"
         self.process = subprocess.Popen(
-            [sys.executable, "-c", f"{take_it}; {start}", *line.split()],
+            [sys.executable, "-c", f"{take_it}; {INTERRUPTIBLE_UPCARD}", *line.split()],
             stdin=theirs,
             stdout=theirs,
             stderr=theirs,

@@ -9,6 +9,8 @@ import time
 
 import pytest
 
+from tests.samples import INTERRUPTIBLE_UPCARD
+
 UPCARD = [sys.executable, "-m", "upcard"]
 
 
@@ -39,11 +41,7 @@ def test_the_first_compile_is_announced_on_stderr_and_not_repeated(tmp_path):
 @pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
 def test_a_stopped_evolution_resumes_to_the_unbroken_result(cli, tmp_path, how):
     line = "blackjack evolve --preset original --population 100 --generations 100 --seed 1"
-    # A shell starts background jobs with SIGINT ignored, and children inherit that. The child
-    # undoes it itself, since `preexec_fn` would fork a process that may have JAX's threads.
-    listen = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
-    start = f"{listen}; from upcard.cli.app import main; main()"
-    command = [sys.executable, "-c", start, *line.split(), "--out", "cut"]
+    command = [sys.executable, "-c", INTERRUPTIBLE_UPCARD, *line.split(), "--out", "cut"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         while not (tmp_path / "cut/charts/generation-005.csv").exists():
             assert process.poll() is None

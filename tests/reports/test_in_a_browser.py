@@ -1,7 +1,7 @@
 """What a page shows in Chromium equals what its run holds."""
 
+import itertools
 import json
-import re
 import shutil
 
 import pytest
@@ -91,14 +91,14 @@ def test_a_match_accounts_for_every_chip_and_replays_its_worst_hand(opened, tmp_
     worst, replay = min(log_of(result.folder), key=gain), page.locator(".replay:visible").first
     assert f"Deal {worst['deal']}: {gain(worst)[0]:g} against call" in replay.inner_text()
     words = worst["position"].split()
-    game, seat, scenes = upcard.load_game("auction"), worst["seats"][0], []
-    views = [game.parse(" ".join(words[: n + 1])).view(seat) for n in range(len(words))]
-    for _ in words:
-        scenes.append(replay.locator(".step:visible").inner_text())
+    game, seat = upcard.load_game("auction"), worst["seats"][0]
+    views = (game.parse(" ".join(words[: n + 1])).view(seat) for n in range(len(words)))
+    # The other's sealed bid shows nothing new, so it is no step.
+    for _, (view, *_) in itertools.groupby(views, key=lambda view: view.moves):
+        scene = replay.locator(".step:visible").inner_text()
+        assert f"pot {view.pot}" in scene
+        assert poker.format_cards(view.hole).translate(SIGNS) in "".join(scene.split())
         replay.locator(".forward").click()
-    pots = (int(re.search(r"pot (\d+)", scene)[1]) for scene in scenes)
-    assert list(dict.fromkeys(pots)) == list(dict.fromkeys(view.pot for view in views))
-    assert poker.format_cards(views[-1].hole).translate(SIGNS) in scenes[-1]
     assert replay.locator(".later").count() == 0
 
 

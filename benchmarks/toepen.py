@@ -10,7 +10,7 @@ from benchmarks.harness import Bench, heading, row
 from upcard import envs
 from upcard.toepen import CALL, FOLD, TOEP, View
 
-_GAMES, _STEPS, _STUDY_GAMES = 4096, 200, 1000
+_GAMES, _STEPS, _STUDY_GAMES = 4096, 200, 10_000
 
 
 def run(bench: Bench) -> None:

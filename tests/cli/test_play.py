@@ -18,12 +18,12 @@ from upcard.cli.app import app
 
 
 class Terminal:
-    def __init__(self, line):
+    def __init__(self, line, first="pass"):
         pty = pytest.importorskip("pty")
         self.screen, (self._end, theirs) = "", pty.openpty()
         take_it = "import fcntl, termios; fcntl.ioctl(0, termios.TIOCSCTTY)"
         self.process = subprocess.Popen(
-            [sys.executable, "-c", f"{take_it}; {INTERRUPTIBLE_UPCARD}", *line.split()],
+            [sys.executable, "-c", f"{take_it}; {first}; {INTERRUPTIBLE_UPCARD}", *line.split()],
             stdin=theirs,
             stdout=theirs,
             stderr=theirs,
@@ -88,6 +88,17 @@ def test_leaving_is_clean_and_gives_the_score(keys):
         assert f"Final score: {won} after 1 hand." in terminal.after(keys)
         assert terminal.process.wait() == 0
     assert "Traceback" not in terminal.screen
+
+
+def test_a_ctrl_c_that_does_not_break_the_read_is_still_heard():
+    to_another_thread = (
+        "import signal, threading; threading.Thread(target=threading.Event().wait, daemon=True)"
+        ".start(); signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])"
+    )
+    with Terminal("play holdem call --seed 1", first=to_another_thread) as terminal:
+        terminal.after()
+        terminal.after("\x03")
+        assert terminal.process.wait() == 0
 
 
 def typed(line, text):

@@ -1,6 +1,7 @@
 """Asking a person at a terminal."""
 
 import contextlib
+import select
 import sys
 from collections.abc import Iterator
 
@@ -16,7 +17,7 @@ class LeftError(Exception):
 def ask(prompt: str) -> str:
     """Return a line, or raise `LeftError` for a quit or the end of input."""
     try:
-        text = input(prompt).strip()
+        text = _read_line(prompt).strip()
     except EOFError:
         output.show("")
         raise LeftError from None
@@ -25,6 +26,17 @@ def ask(prompt: str) -> str:
     if text.lower() in _QUITS:
         raise LeftError
     return text
+
+
+def _read_line(prompt: str) -> str:
+    if sys.platform == "win32" or not sys.stdin.isatty():
+        return input(prompt)
+    sys.stdout.write(prompt)
+    sys.stdout.flush()
+    # A read that waits misses a Ctrl-C that came just before it, or that another thread took.
+    while not select.select([sys.stdin], [], [], 0.1)[0]:
+        pass
+    return input()
 
 
 @contextlib.contextmanager

@@ -11,8 +11,10 @@ from benchmarks import (
     auction_study,
     blackjack,
     blackjack_study,
+    cluster,
     luck_study,
     poker,
+    scale,
     solver,
     solver_study,
     startup,
@@ -28,6 +30,8 @@ SPEED: dict[str, Callable[[Bench], None]] = {
     "solver": solver.run,
     "arena": arena.run,
     "toepen": toepen.run,
+    "scale": scale.run,
+    "cluster": cluster.run,
 }
 STUDIES: dict[str, Callable[[Bench], None]] = {
     "blackjack-study": blackjack_study.run,

@@ -1,16 +1,12 @@
-"""The arena's speed beside PokerKit, its memory, and Nimoa's time to decide."""
+"""The arena's speed beside PokerKit, and Nimoa's time to decide."""
 
 import functools
 import json
 import random
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import pokerkit
-import psutil
 
 import upcard
 from benchmarks.harness import Bench, Rival, heading, row, timed
@@ -46,10 +42,6 @@ def run(bench: Bench) -> None:
     for game in ("holdem", "auction"):
         for bot in ("nimoa", "nimoa:samples=exact"):
             row(f"`{bot}` at `{game}`", f"{1000 * _decision_seconds(game, bot):.2f} ms")
-
-    heading("Hands of `holdem random random`", "Peak memory")
-    for hands in (100_000, 1_000_000):
-        row(f"{hands:,}", f"{_peak_bytes(hands) / 1e6:.0f} MB")
 
 
 def _logged_match(
@@ -94,17 +86,3 @@ def _decision_seconds(game: str, name: str) -> float:
                 laps.append(timed(functools.partial(bot.act, view, rng))())
             state.apply(view.check_or_call())
     return sum(laps[10:]) / len(laps[10:])
-
-
-def _peak_bytes(hands: int) -> int:
-    with tempfile.TemporaryDirectory() as folder:
-        words = f"-m upcard match holdem random random -n {hands} --workers 1 --out".split()
-        quiet = subprocess.DEVNULL
-        process, peak = (
-            psutil.Popen([sys.executable, *words, folder], stdout=quiet, stderr=quiet),
-            0,
-        )
-        while process.poll() is None:
-            peak = max(peak, process.memory_info().rss)
-            time.sleep(0.05)
-    return peak

@@ -1,6 +1,7 @@
 """Timing upcard and its peers side by side, and printing Markdown tables."""
 
 import math
+import os
 import subprocess
 import sys
 import time
@@ -16,6 +17,13 @@ PEERS = {
     "postflop": "postflop-solver",
 }
 """Programs that are built elsewhere and passed by path."""
+
+_MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], input=b"", capture_output=True, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 class Rival(NamedTuple):
@@ -52,6 +60,27 @@ def timed(work: Callable[[], object]) -> Callable[[], float]:
         return time.perf_counter() - start
 
     return seconds
+
+
+class Cost(NamedTuple):
+    """What a command took."""
+
+    seconds: float
+    peak_bytes: int
+    """Of its largest process."""
+
+    @property
+    def cells(self) -> tuple[str, str]:
+        """Both, for a row."""
+        return f"{self.seconds:.1f} s", f"{self.peak_bytes / 1e6:.0f} MB"
+
+
+def cost_of(command: str, folder: str, **variables: str) -> Cost:
+    """Run an upcard command in a folder, with nothing to read. It needs Linux or macOS."""
+    # A child's peak counts its parent's memory at the fork, so a small process comes between.
+    words = [sys.executable, "-c", _MEASURE, sys.executable, "-m", "upcard", *command.split()]
+    seconds, peak = subprocess.check_output(words, cwd=folder, env=os.environ | variables).split()
+    return Cost(float(seconds), int(peak) * (1 if sys.platform == "darwin" else 1024))
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import pytest
 import upcard
 from tests.samples import DATA
 from upcard import InputError
+from upcard.core import memory, runs
 from upcard.core.errors import RunInterrupted
 from upcard.jobs import BlueprintSettings, bot_folders
 from upcard.poker.blueprint import strategy, training
@@ -31,7 +32,7 @@ def test_more_deals_make_a_better_bot_and_threads_do_no_harm(tiny, tmp_path):
 
 def test_an_interrupted_training_resumes_to_the_same_blueprint(tiny, tmp_path, monkeypatch):
     monkeypatch.setattr(training, "_EPOCH_BOARDS", 1)
-    monkeypatch.setattr(training, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(runs, "STALE_SECONDS", 0)
 
     def interrupt(progress):
         if progress.done >= 500:
@@ -107,6 +108,6 @@ def test_a_senseless_flag_is_refused_by_name(flag, cli, tmp_path):
 
 
 def test_a_blueprint_that_cannot_fit_is_refused_at_once(tmp_path, monkeypatch):
-    monkeypatch.setattr(training, "free_bytes", lambda: 10**8)
+    monkeypatch.setattr(memory, "free_bytes", lambda: 10**8)
     with pytest.raises(InputError, match="fewer sizes"):
         upcard.train("auction", out=tmp_path)

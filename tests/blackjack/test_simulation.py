@@ -6,7 +6,7 @@ import pytest
 from tests.naive import blackjack as naive
 from tests.samples import VARIED_RULES, oracle_chart, random_chart, random_rules
 from upcard.blackjack import Chart, Code, Rules, read_chart, shared_deals
-from upcard.blackjack.fitness import own_deal_fitness, shared_deal_fitness
+from upcard.blackjack.fitness import Scorer, own_deal_fitness, shared_deal_fitness
 from upcard.blackjack.policy import policy_of
 from upcard.blackjack.simulation import simulate
 from upcard.blackjack.solver import chart_value
@@ -65,7 +65,7 @@ def test_workers_do_not_change_a_simulation():
 def test_fitness_on_shared_deals_equals_playing_those_rounds_one_by_one(rules):
     key, rounds = stream_key(1), 3000
     expected = [statistics.fmean(one_by_one(chart, rules, key, rounds)) for chart in CHARTS]
-    fitness = shared_deal_fitness(rules, policies(rules), key, rounds, Workers())
+    fitness = shared_deal_fitness(rules, policies(rules), key, rounds, Scorer(Workers()))
     assert fitness == pytest.approx(expected, abs=1e-14)
 
 
@@ -75,7 +75,7 @@ def test_fitness_on_500_000_shared_deals_equals_the_simulator(path_room, monkeyp
     rules, rounds = Rules(decks=1), 500_000
     with thread_workers(2) as pool:
         key = stream_key(9, "blackjack")
-        fitness = shared_deal_fitness(rules, policies(rules), key, rounds, pool)
+        fitness = shared_deal_fitness(rules, policies(rules), key, rounds, Scorer(pool))
     assert fitness.tolist() == [simulate(chart, rules, rounds, seed=9).mean for chart in CHARTS]
 
 
@@ -85,5 +85,5 @@ def test_on_own_deals_each_chart_plays_rounds_of_its_own():
         statistics.fmean(one_by_one(chart, rules, stream_key(int(key), place), 1000))
         for place, chart in enumerate(CHARTS)
     ]
-    fitness = own_deal_fitness(rules, policies(rules), key, 1000, Workers())
+    fitness = own_deal_fitness(rules, policies(rules), key, 1000, Scorer(Workers()))
     assert fitness == pytest.approx(expected, abs=1e-14)

@@ -1,11 +1,12 @@
 import itertools
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from upcard.core.executors import even_chunks, shrinking_chunks, thread_workers
+from upcard.core.executors import Workers, even_chunks, shrinking_chunks, thread_workers
 
 
 def test_answers_come_in_order_though_the_first_chunk_ends_last():
@@ -56,3 +57,23 @@ def test_shared_chunks_are_each_taken_once_and_a_failure_is_raised(count):
         with pytest.raises(AssertionError):
             workers.share(fail_at_fifty, shrinking_chunks(100, 9, count))
     assert sorted(taken) == list(range(100))
+
+
+def test_batches_grow_while_chunks_are_quick_and_are_cut_short_when_they_turn_slow(monkeypatch):
+    clock, batches = threading.local(), []
+
+    def task(chunk):
+        clock.now = getattr(clock, "now", 0) + (0.001 if chunk < 3000 else 60)
+        return chunk
+
+    class Recording(ThreadPoolExecutor):
+        def submit(self, work, batch):
+            batches.append(future := super().submit(work, batch))
+            return future
+
+    monkeypatch.setattr("time.perf_counter", lambda: getattr(clock, "now", 0))
+    with Recording(2) as executor:
+        assert list(Workers(2, executor, 0.1).map(task, range(3200))) == list(range(3200))
+    answers = [future.result()[0] for future in batches]
+    assert max(map(len, answers)) > 50
+    assert all(sum(chunk >= 3000 for chunk in batch) <= 1 for batch in answers)

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -50,11 +51,15 @@ def test_a_kernel_compiles_once_until_a_callee_or_a_flag_changes(run, tmp_path):
     assert run()[0] == "22"
 
 
-@pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc"])
-def test_a_damaged_cache_is_rebuilt(run, tmp_path, pattern):
+@pytest.mark.parametrize(
+    "damage",
+    [lambda data: data[:40], lambda data: data[:200] + bytes([data[200] ^ 1]) + data[201:]],
+    ids=["cut short", "a bit of machine code"],
+)
+def test_a_damaged_cache_is_rebuilt(run, tmp_path, damage):
     run()
-    for path in (tmp_path / "cache").rglob(pattern):
-        path.write_bytes(path.read_bytes()[:40])
+    for path in (tmp_path / "cache").rglob("*.nbc"):
+        path.write_bytes(damage(path.read_bytes()))
     answer, notes = run()
     assert answer == "21"
     assert "Compiling" in notes
@@ -66,6 +71,12 @@ def test_kernels_run_with_no_cache_folder_to_write_to(run, tmp_path):
     answer, notes = run()
     assert answer == "21"
     assert "Set UPCARD_CACHE_DIR" in notes
+
+
+def test_first_runs_at_once_leave_a_cache_that_serves_the_next(run):
+    with ThreadPoolExecutor(3) as pool:
+        assert [answer for answer, _ in pool.map(lambda _: run(), range(3))] == ["21"] * 3
+    assert run() == ("21", "")
 
 
 def test_old_builds_are_dropped_and_nothing_else(tmp_path):

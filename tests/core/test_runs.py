@@ -92,6 +92,8 @@ def test_a_run_has_one_writer(stopped):
         ("checkpoint.safetensors", lambda data: data[:-5], "is damaged"),
         ("checkpoint.safetensors", lambda data: data[:-1] + b"\x07", "is damaged"),
         ("checkpoint.safetensors", lambda data: b"", "is damaged"),
+        ("log.jsonl", lambda data: data[:15], "is cut short"),
+        ("log.jsonl", lambda data: data.replace(b"2", b"7"), "is damaged"),
         ("run.json", lambda data: data[:30], "is damaged"),
         ("run.json", lambda data: b"[1, 2]", "not written by upcard"),
         ("run.json", lambda data: data.replace(b'"seed": 1', b'"seed": "x"'), "damaged: seed"),
@@ -105,6 +107,21 @@ def test_a_damaged_run_is_refused_and_left_untouched(stopped, name, damage, comp
     with pytest.raises(InputError, match=complaint), reopen_run(stopped) as run:
         run.begin()
     assert contents(stopped) == before
+
+
+def test_a_run_goes_on_without_a_log_that_was_moved_away(stopped):
+    (stopped / "log.jsonl").unlink()
+    for _ in ("resumed", "and killed before its next step"):
+        with reopen_run(stopped) as run:
+            assert run.begin()["step"] == 2
+
+
+def test_resuming_removes_what_a_killed_run_was_writing_and_nothing_else(stopped):
+    for name in (".0123abcd.tmp", ".notes"):
+        (stopped / name).touch()
+    with reopen_run(stopped) as run:
+        run.begin()
+    assert [name for name in contents(stopped) if name[0] == "."] == [".notes"]
 
 
 def test_a_manifest_resaved_by_an_editor_still_opens(stopped):

@@ -8,11 +8,11 @@ import upcard
 from tests.naive.solver import Audit
 from tests.samples import DATA, SOLVER
 from upcard import InputError, poker
+from upcard.core import runs
 from upcard.core.errors import RunInterrupted
 from upcard.learn.regrets import VARIANTS
 from upcard.poker import Spot
 from upcard.poker.solver.tree import End
-from upcard.poker.spots import solving
 from upcard.poker.spots.game import SpotGame
 
 TOY = Spot(board="Ts3h2h5c9s", pot=100, stack=100, oop="AA,QQ", ip="KK", sizes={"bet": "allin"})
@@ -291,7 +291,7 @@ def test_an_interrupted_solve_resumes_to_the_same_solution(tmp_path, monkeypatch
         if progress.note.startswith(f"iteration {stop_at}"):
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(solving, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(runs, "STALE_SECONDS", 0)
     with pytest.raises(RunInterrupted):
         poker.solve(spot, target=0.05, variant=variant, out=tmp_path, progress=interrupt)
     monkeypatch.undo()

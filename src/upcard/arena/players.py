@@ -4,6 +4,7 @@ import time
 import traceback
 from collections.abc import Callable
 from random import Random
+from types import TracebackType
 from typing import Any
 
 from upcard.core.errors import BotFaultError, CannotStartError, IllegalActionError
@@ -65,7 +66,9 @@ class Player:
         if answer or isinstance(error, BotFaultError):
             story = f"It answered {answer}: {error}\n" if answer else f"{error}\n"
         else:
-            own_frames = error.__traceback__.tb_next if error.__traceback__ else None
+            own_frames = error.__traceback__
+            while own_frames and own_frames.tb_next and _is_ours(own_frames):
+                own_frames = own_frames.tb_next
             story = "".join(traceback.format_exception(type(error), error, own_frames))
         where = f"Position: {state.position()}" if state else ""
         self.first_fault = (story[-_LONGEST_TRACEBACK:] + where).rstrip()
@@ -87,6 +90,12 @@ class Player:
             return method(*arguments)
         finally:
             self.bot.clock = self._clock = self._clock - (time.perf_counter() - started)
+
+
+def _is_ours(frames: TracebackType) -> bool:
+    return str(frames.tb_frame.f_globals.get("__name__")).startswith(
+        ("upcard.arena", "upcard.catalog")
+    )
 
 
 def play_out(state: State, seated: list[Player]) -> float:

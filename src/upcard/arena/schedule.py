@@ -4,14 +4,16 @@ import contextlib
 import functools
 import itertools
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from typing import NamedTuple
 
 from upcard.arena.estimates import is_decided
 from upcard.arena.results import Match
 from upcard.arena.standings import Entrant, Standings
 from upcard.arena.table import Pairing, Played, Table
-from upcard.core.executors import worker_count
+from upcard.core.checkpoints import json_array, json_in
+from upcard.core.executors import Workers, worker_count
+from upcard.core.memory import copies_that_fit
 from upcard.core.processes import can_be_received, can_be_sent, process_workers
 from upcard.core.progress import OnProgress, Progress
 from upcard.core.runs import Run
@@ -19,7 +21,14 @@ from upcard.core.runs import Run
 SECONDS_WORTH_PROCESSES = 2.0
 """Processes take about a second to start, so shorter work stays in the caller's."""
 
-_Block = tuple[Pairing, range]
+_EARLY = "early."
+_Results = Generator[tuple[int, Played], None, None]
+
+
+class _Block(NamedTuple):
+    number: int
+    pairing: Pairing
+    deals: range
 
 
 class Schedule(NamedTuple):
@@ -32,42 +41,99 @@ class Schedule(NamedTuple):
     seed: int
 
 
-def play(schedule: Schedule, run: Run | None, workers: int, progress: OnProgress) -> list[Match]:
-    """Play what is left. Return each pair's match, the earlier entrant as A."""
-    table, entrants, deals, until_decided, seed = schedule
-    terms, pairings = table.terms, list(itertools.combinations(range(len(entrants)), 2))
-    standings = Standings(terms, len(pairings), run.begin() if run else None)
-    total, done = deals * len(pairings), int(sum(board.pairs.size for board in standings.boards))
-
-    def blocks() -> Iterator[_Block]:
-        for pairing, board in zip(pairings, list(standings.boards), strict=True):
-            for start in range(int(board.pairs.size), deals, terms.block_deals):
-                yield pairing, range(start, min(start + terms.block_deals, deals))
-
-    def is_over() -> bool:
-        return until_decided and is_decided(standings.boards[0], terms.bound)
-
-    blocks_left = max(-(-(total - done) // terms.block_deals), len(pairings) - done // deals)
-    results = _play_blocks(table, iter(()) if is_over() else blocks(), blocks_left, workers)
-    with contextlib.closing(results):
-        for played in results:
-            number = done // deals
-            board = standings.add(number, played)
-            done += len(played.payoffs[0])
-            if run:
-                _record(run, pairings[number], played)
-                run.commit(standings.arrays())
-            names = " v ".join(entrants[bot].name for bot in pairings[number])
-            progress(Progress(2 * done, 2 * total, f"{names}  {board.pairs.mean:+.3f}"))
-            if is_over():
-                break
+def play(
+    schedule: Schedule,
+    run: Run | None,
+    workers: int,
+    progress: OnProgress,
+    cluster: Workers | None = None,
+) -> list[Match]:
+    """Play what is left, here or on a cluster. Return each pair's match, the earlier one as A."""
+    table, entrants, _, until_decided, seed = schedule
+    counted = _Count(schedule, run, progress)
+    waiting = run.save_if_due if run else lambda: None
+    if not counted.is_over:
+        blocks = counted.blocks_to_play()
+        results = (
+            _play_on(cluster, table, blocks, waiting)
+            if cluster
+            else _play_here(table, blocks, counted.blocks_left, workers, waiting)
+        )
+        with contextlib.closing(results):
+            for number, played in results:
+                counted.add(number, played)
+                if counted.is_over:
+                    break
     folder = run.folder if run else None
     return [
-        standings.match(
+        counted.standings.match(
             number, entrants[a], entrants[b], until_decided=until_decided, seed=seed, folder=folder
         )
-        for number, (a, b) in enumerate(pairings)
+        for number, (a, b) in enumerate(counted.pairings)
     ]
+
+
+class _Count:
+    """Counts blocks in the order of their numbers, however they come.
+
+    One that comes early waits in the checkpoint, so that a slow block costs a killed run no others.
+    """
+
+    def __init__(self, schedule: Schedule, run: Run | None, progress: OnProgress) -> None:
+        self._schedule, self._run, self._progress = schedule, run, progress
+        self._terms, saved = schedule.table.terms, run.begin() if run else None
+        self.pairings = list(itertools.combinations(range(len(schedule.entrants)), 2))
+        self.standings = Standings(self._terms, len(self.pairings), saved)
+        self._blocks_a_pairing = -(-schedule.deals // self._terms.block_deals)
+        self._turn = int(sum(board.block_count for board in self.standings.boards))
+        self._early = {name: array for name, array in (saved or {}).items() if _EARLY in name}
+
+    @property
+    def blocks_left(self) -> int:
+        """Those not counted yet."""
+        return self._blocks_a_pairing * len(self.pairings) - self._turn
+
+    @property
+    def is_over(self) -> bool:
+        """Whether no more are needed."""
+        board, bound = self.standings.boards[0], self._terms.bound
+        return not self.blocks_left or (self._schedule.until_decided and is_decided(board, bound))
+
+    def blocks_to_play(self) -> Iterator[_Block]:
+        """Yield each that has not been played."""
+        size, played = self._terms.block_deals, set(self._early)
+        for number in range(self._turn, self._turn + self.blocks_left):
+            if f"{_EARLY}{number}" not in played:
+                pairing, block = divmod(number, self._blocks_a_pairing)
+                end = min((block + 1) * size, self._schedule.deals)
+                yield _Block(number, self.pairings[pairing], range(block * size, end))
+
+    def add(self, number: int, played: Played) -> None:
+        """Take in a block, count all whose turn has come, and commit."""
+        if number != self._turn:
+            self._early[f"{_EARLY}{number}"] = json_array(played)
+        else:
+            self._count(played)
+            while not self.is_over and (name := f"{_EARLY}{self._turn}") in self._early:
+                self._count(Played(*json_in(self._early.pop(name))))
+        if self._run:
+            self._run.commit(self.standings.arrays() | ({} if self.is_over else self._early))
+        if number < self._turn:
+            self._tell()
+
+    def _count(self, played: Played) -> None:
+        pairing = self._turn // self._blocks_a_pairing
+        self.standings.add(pairing, played)
+        self._turn += 1
+        if self._run:
+            _record(self._run, self.pairings[pairing], played)
+
+    def _tell(self) -> None:
+        pairing, deals = (self._turn - 1) // self._blocks_a_pairing, self._schedule.deals
+        pairs = self.standings.boards[pairing].pairs
+        names = " v ".join(self._schedule.entrants[bot].name for bot in self.pairings[pairing])
+        done, total = pairing * deals + int(pairs.size), deals * len(self.pairings)
+        self._progress(Progress(2 * done, 2 * total, f"{names}  {pairs.mean:+.3f}"))
 
 
 def _record(run: Run, pairing: Pairing, played: Played) -> None:
@@ -78,28 +144,35 @@ def _record(run: Run, pairing: Pairing, played: Played) -> None:
             run.write(name, output)
 
 
-def _play_blocks(
-    table: Table, blocks: Iterator[_Block], count: int, workers: int
-) -> Generator[Played, None, None]:
-    """Yield results in order: from this process, until what is left looks worth starting more."""
+def _play_here(
+    table: Table, blocks: Iterator[_Block], count: int, workers: int, waiting: Callable[[], None]
+) -> _Results:
+    """Yield results from this process, until what is left looks worth starting more."""
     if table.terms.is_slow:  # One bot of a block thinks at a time, and needs a core of its own.
         workers = min(workers, worker_count(None))
     started, is_long, done = 0.0, table.terms.is_slow, 0
     while True:
         if is_long and (workers := min(workers, count - done)) > 1:
-            if can_be_sent(table):
+            if can_be_sent(table) and (workers := min(workers, copies_that_fit())) > 1:
                 with process_workers(workers) as pool:
                     if can_be_received(table, pool):
-                        yield from pool.map(functools.partial(_play_block, table), blocks)
+                        yield from _play_on(pool, table, blocks, waiting)
             workers = 1
         if (block := next(blocks, None)) is None:
             return
-        yield table.play(*block)
+        yield _play_block(table, block)
         started = started or time.monotonic()  # The first block may have had to compile.
         spent = time.monotonic() - started
         is_long = spent > 0.1 and spent * (count - done) > SECONDS_WORTH_PROCESSES * done
         done += 1
 
 
-def _play_block(table: Table, block: _Block) -> Played:
-    return table.play(*block)
+def _play_on(
+    workers: Workers, table: Table, blocks: Iterator[_Block], waiting: Callable[[], None]
+) -> _Results:
+    task = functools.partial(_play_block, table)
+    return (answer for _, answer in workers.as_finished(task, blocks, waiting))
+
+
+def _play_block(table: Table, block: _Block) -> tuple[int, Played]:
+    return block.number, table.play(block.pairing, block.deals)

@@ -1,6 +1,5 @@
 """Each pairing's running result, and the verdict on it."""
 
-import json
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ from upcard.arena.estimates import estimate, standard_error
 from upcard.arena.results import BeforeLock, Contests, Match
 from upcard.arena.scoreboard import Scoreboard
 from upcard.arena.table import Played, Terms
-from upcard.core.checkpoints import Arrays
+from upcard.core.checkpoints import Arrays, json_array, json_in
 
 _FRAGILE = (
     "A few games dominate the variance, or one more big one would, so the interval may miss far "
@@ -42,7 +41,7 @@ class Standings:
         self.boards, self._first_faults = [Scoreboard()] * count, [["", ""] for _ in range(count)]
         if saved:
             self.boards = list(map(Scoreboard.from_flat, saved["scoreboards"].tolist()))
-            self._first_faults = json.loads(saved["first_faults"].tobytes())
+            self._first_faults = json_in(saved["first_faults"])
         self._sums = np.array([board.flat() for board in self.boards])
 
     def add(self, pairing: int, played: Played) -> Scoreboard:
@@ -55,8 +54,7 @@ class Standings:
 
     def arrays(self) -> Arrays:
         """Return a copy, to be `saved`."""
-        faults = np.frombuffer(json.dumps(self._first_faults).encode(), np.uint8)
-        return {"scoreboards": self._sums.copy(), "first_faults": faults}
+        return {"scoreboards": self._sums.copy(), "first_faults": json_array(self._first_faults)}
 
     def match(
         self,

@@ -1,7 +1,6 @@
 """Evolving a chart from random ones, generation by generation."""
 
 import math
-from collections.abc import Iterator
 from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
@@ -9,12 +8,11 @@ from numpy.typing import NDArray
 from pydantic import model_validator
 
 from upcard.blackjack.chart import Chart
-from upcard.blackjack.fitness import exact_fitness, own_deal_fitness, shared_deal_fitness
+from upcard.blackjack.fitness import Scorer, exact_fitness, own_deal_fitness, shared_deal_fitness
 from upcard.blackjack.genome import ChartGenome, GenomeName
 from upcard.blackjack.policy import policy_of
 from upcard.blackjack.rules import Rules
 from upcard.core.errors import SettingError, quoted
-from upcard.core.executors import Workers
 from upcard.core.settings import between
 from upcard.core.streams import stream_key
 from upcard.learn.genetic import Fitness, GeneticSettings, Population, breed, random_population
@@ -92,32 +90,29 @@ class Evolver:
         self.rules, self.settings, self.seed = rules, settings, seed
         self.genome = ChartGenome(settings.genome, rules)
 
-    def generations(self, state: State | None, workers: Workers) -> Iterator[State]:
-        """Yield each generation after `state`, or from the first if it is None."""
+    def after(self, state: State | None, scorer: Scorer) -> State:
+        """Return the generation after `state`, or the first if it is None."""
         history = np.empty((0, len(Generation._fields))) if state is None else state.history
-        genes = self.genome.genes
-        for number in range(len(history) + 1, self.settings.generations + 1):
-            key = stream_key(self.seed, "breed", number)
-            if state is None:
-                population = random_population(genes, self.settings, key)
-            else:
-                population = breed(state.population, state.fitness, genes, self.settings, key)
-            fitness = self._score(population, number, workers)
-            best, worst = fitness.max(), fitness.min()
-            # Rounding must not put the mean of equal scores outside them.
-            mean = np.clip(math.fsum(fitness) / len(fitness), worst, best)
-            history = np.vstack([history, Generation(best, worst, mean)])
-            state = State(population, fitness, history)
-            yield state
+        genes, number = self.genome.genes, len(history) + 1
+        key = stream_key(self.seed, "breed", number)
+        if state is None:
+            population = random_population(genes, self.settings, key)
+        else:
+            population = breed(state.population, state.fitness, genes, self.settings, key)
+        fitness = self._score(population, number, scorer)
+        best, worst = fitness.max(), fitness.min()
+        # Rounding must not put the mean of equal scores outside them.
+        mean = np.clip(math.fsum(fitness) / len(fitness), worst, best)
+        return State(population, fitness, np.vstack([history, Generation(best, worst, mean)]))
 
     def fittest(self, state: State) -> Chart:
         """Return the chart that scored best in a generation."""
         return Chart(self.genome.decode(state.population[[state.fitness.argmax()]])[0])
 
-    def _score(self, population: Population, number: int, workers: Workers) -> Fitness:
+    def _score(self, population: Population, number: int, scorer: Scorer) -> Fitness:
         policies = policy_of(self.genome.decode(population), self.rules)
         if self.settings.rounds is None:
-            return exact_fitness(self.rules, policies, workers)
+            return exact_fitness(self.rules, policies, scorer)
         play = shared_deal_fitness if self.settings.shared_deals else own_deal_fitness
         key = stream_key(self.seed, "deals", number)
-        return play(self.rules, policies, key, self.settings.rounds, workers)
+        return play(self.rules, policies, key, self.settings.rounds, scorer)

@@ -1,5 +1,6 @@
 """An evolution from start to finish: its run folder, and the verdict on its chart."""
 
+import contextlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,18 +10,24 @@ import numpy as np
 from upcard.blackjack.chart import Chart, Code
 from upcard.blackjack.chart_file import shipped_chart
 from upcard.blackjack.evolution import EvolutionSettings, Evolver, Generation, State
+from upcard.blackjack.fitness import Scorer
 from upcard.blackjack.rules import RULES_VERSION, Rules
 from upcard.blackjack.scoring import Score, score, values_with_one_change
 from upcard.blackjack.solver import best_chart, chart_value
+from upcard.core.checkpoints import Arrays
+from upcard.core.cluster import cluster_at
 from upcard.core.errors import require_type
-from upcard.core.executors import thread_workers, worker_count
+from upcard.core.executors import Workers, thread_workers, worker_count
 from upcard.core.files import PathLike
+from upcard.core.memory import require_memory
 from upcard.core.progress import OnProgress, Progress, ignore_progress
 from upcard.core.runs import Manifest, Run, start_run, stored_settings
 from upcard.core.streams import choose_seed
 
 KIND = "blackjack-evolve"
 
+_BYTES_A_CHART = (8_000, 30_000)
+"""At the peak of a generation, as measured: without splitting, and with it."""
 _ONE_DECK = Rules(decks=1, split_hands=1)
 _DEFAULT_SETTINGS = EvolutionSettings()
 CHART_FILE, _FITNESS_FILE = "chart.csv", "generations.csv"
@@ -85,33 +92,45 @@ def evolve(
     *,
     seed: int | None = None,
     workers: int | None = None,
+    cluster: str | None = None,
     out: PathLike | None = None,
     progress: OnProgress = ignore_progress,
 ) -> Evolution:
-    """Evolve a chart. With `out`, the work is a run in that folder, and can be resumed."""
+    """Evolve a chart. With `out`, the work is a run in that folder, and can be resumed.
+
+    With `cluster`, the address of a Dask scheduler, the charts are scored there.
+    """
     require_type("rules", rules, Rules)
     require_type("settings", settings, EvolutionSettings)
     evolver, workers = Evolver(rules, settings, choose_seed(seed)), worker_count(workers)
-    if out is None:
-        return _complete(evolver, None, workers, progress)
+    _require_memory(evolver)
     manifest = Manifest(
         kind=KIND,
         settings={"rules": rules.model_dump(), "evolution": settings.model_dump()},
         seed=evolver.seed,
         rules_version=RULES_VERSION,
     )
-    with start_run(out, manifest) as run:
-        return _complete(evolver, run, workers, progress)
+    with (
+        cluster_at(cluster) as connected,
+        contextlib.nullcontext() if out is None else start_run(out, manifest) as run,
+        thread_workers(workers, connected) as pool,
+    ):
+        return _complete(evolver, run, pool, progress)
 
 
-def resume_evolution(run: Run, workers: int, progress: OnProgress) -> Evolution:
+def resume_evolution(
+    run: Run, workers: int, progress: OnProgress, cluster: Workers | None = None
+) -> Evolution:
     """Take a reopened run to its end."""
     manifest = run.manifest
     run.require_rules(RULES_VERSION)
     with stored_settings(run.folder):
         rules = Rules(**manifest.settings["rules"])
-        settings = EvolutionSettings(**manifest.settings["evolution"])
-    return _complete(Evolver(rules, settings, manifest.seed), run, workers, progress)
+        evolver = Evolver(rules, EvolutionSettings(**manifest.settings["evolution"]), manifest.seed)
+    if not run.is_finished:
+        _require_memory(evolver)
+    with thread_workers(workers, cluster) as pool:
+        return _complete(evolver, run, pool, progress)
 
 
 def generation_file(number: int, settings: EvolutionSettings) -> str:
@@ -119,23 +138,41 @@ def generation_file(number: int, settings: EvolutionSettings) -> str:
     return f"charts/generation-{number:0{len(str(settings.generations))}}.csv"
 
 
-def _complete(evolver: Evolver, run: Run | None, workers: int, progress: OnProgress) -> Evolution:
-    saved = run.begin() if run else None
-    state = State(**saved) if saved else None
+def _require_memory(evolver: Evolver) -> None:
+    each = _BYTES_A_CHART[evolver.rules.split_hands > 1]
+    needed = each * evolver.settings.population
+    require_memory("this population", needed, lambda free: f"One of {free // each:,} would fit.")
+
+
+def _last_generation(
+    evolver: Evolver, run: Run | None, workers: Workers, progress: OnProgress
+) -> State:
+    saved = (run.begin() if run else None) or {}
+    state = State(*(saved.pop(name) for name in State._fields)) if "history" in saved else None
     total = evolver.settings.generations
+
+    def save_part_way(scored: Arrays) -> None:
+        if run and run.is_stale:
+            run.save((state._asdict() if state else {}) | scored)
+
     try:
-        with thread_workers(workers) as pool:
-            for state in evolver.generations(state, pool):  # noqa: B020
-                if run:
-                    _record(run, evolver, state)
-                best, worst, mean = state.history[-1]
-                note = f"best {best:+.3%}  mean {mean:+.3%}  worst {worst:+.3%}"
-                progress(Progress(len(state.history), total, note))
+        while state is None or len(state.history) < total:
+            state, saved = evolver.after(state, Scorer(workers, saved, save_part_way)), {}
+            if run:
+                _record(run, evolver, state)
+            best, worst, mean = state.history[-1]
+            note = f"best {best:+.3%}  mean {mean:+.3%}  worst {worst:+.3%}"
+            progress(Progress(len(state.history), total, note))
     finally:
         if run and state:
             run.write(_FITNESS_FILE, _fitness_csv(state))
-    assert state is not None
+    return state
 
+
+def _complete(
+    evolver: Evolver, run: Run | None, workers: Workers, progress: OnProgress
+) -> Evolution:
+    state = _last_generation(evolver, run, workers, progress)
     rules = evolver.rules
     evolution = Evolution(
         score=score(_plainest(evolver.fittest(state), rules), rules),

@@ -93,8 +93,13 @@ def tally_rounds(rules: Rules, policy: Policy, key: Key, rounds: range) -> Tally
 
 def credits(tally: Tally, rules: Rules) -> float:
     """Return the gain over the tallied rounds, at one credit a round."""
-    even_money = tally[:_PAID_NATURAL] @ _HALF_BETS / 2
-    return float(even_money + tally[_PAID_NATURAL] * rules.blackjack_pays)
+    half_bets, naturals = half_bets_and_naturals(tally)
+    return half_bets / 2 + naturals * rules.blackjack_pays
+
+
+def half_bets_and_naturals(tally: Tally) -> tuple[int, int]:
+    """Return the gain without the naturals that were paid, and their count."""
+    return int(tally[:_PAID_NATURAL] @ _HALF_BETS), int(tally[_PAID_NATURAL])
 
 
 @internal

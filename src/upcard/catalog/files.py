@@ -22,7 +22,13 @@ _MOST_BYTES = 100_000_000
 
 
 def checksum_of(path: Path) -> str:
-    """Return what tells whether a file's text has changed."""
+    """Return what tells whether a file has changed: for Python, in more than how it was saved."""
+    if path.suffix != ".py":
+        try:
+            with path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+        except OSError as error:
+            raise InputError(f"{path} cannot be read: {error.strerror}.") from None
     return hashlib.sha256(read_text(path, most_bytes=_MOST_BYTES).encode()).hexdigest()
 
 
@@ -75,14 +81,15 @@ def import_file(path: Path, checksum: str, copy: int) -> tuple[ModuleType, Scope
     scope = Scope(path.parent)
     try:
         with contextlib.redirect_stdout(sys.stderr):
-            code = compile(_source(path), str(path), "exec", dont_inherit=True)
+            code = compile(source_of(path), str(path), "exec", dont_inherit=True)
             scope.set_up(exec, code, vars(module))
     except (Exception, SystemExit) as error:
         raise InputError(f"{path} cannot be loaded: {what_went_wrong(error)}") from None
     return module, scope
 
 
-def _source(path: Path) -> str:
+def source_of(path: Path) -> str:
+    """Return the text of a Python file."""
     try:
         return importlib.util.decode_source(path.read_bytes())
     except (SyntaxError, UnicodeDecodeError):  # An editor saved it as Python itself would not read.

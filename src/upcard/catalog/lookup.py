@@ -1,7 +1,6 @@
 """What a user calls a game or a bot: NAME, FOLDER or FILE.py[:Class], then :OPTIONS."""
 
 import dataclasses
-import hashlib
 import os
 import re
 from collections.abc import Callable, Mapping
@@ -80,6 +79,12 @@ def restored_maker(stored: Mapping[str, Any], game: Game | None = None) -> Maker
     maker = _maker(stored["spec"], game)
     if maker.checksum != stored["checksum"]:
         raise InputError(f"{stored['name']} {CHANGED}")
+    data = {Path(file) for file in stored["helpers"] if not file.endswith(".py")}
+    if lost := data - maker.belongings().sealed:
+        raise InputError(
+            f"{stored['name']} would not find {min(lost)} from this folder. "
+            "Resume from the folder in which the run began."
+        )
     return dataclasses.replace(maker, name=stored["name"])
 
 
@@ -127,5 +132,5 @@ def _trained(folder: Path, game: Game, spec: str) -> Maker:
         raise InputError(f"{folder} is a run of the kind {kind}, not a {type(game).__name__} bot.")
     if not os.path.isfile(folder / file):
         raise InputError(f"{folder} has no {file} yet. Continue it with `upcard resume`.")
-    checksum = hashlib.sha256((folder / file).read_bytes()).hexdigest()
+    checksum = checksum_of(folder / file)
     return Maker(spec, "act", target, checksum=checksum, options={"weights": str(folder / file)})

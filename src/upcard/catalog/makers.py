@@ -11,6 +11,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from upcard.catalog.belongings import Belongings, belongings
 from upcard.catalog.files import checksum_of, find_in_file, import_file, what_went_wrong
 from upcard.catalog.scopes import Scope, ScopedBot
 from upcard.core.errors import InputError
@@ -35,6 +36,8 @@ class Maker:
     options: dict[str, Any] = field(default_factory=dict)
     given: Any = None
     """A class, a function or an instance to copy."""
+    tables: tuple[Path, ...] = ()
+    """A program's data files."""
 
     def source(self, copy: int = 0) -> Any:
         """Return the class, function or instance."""
@@ -44,9 +47,16 @@ class Maker:
             return find_in_file(Path(self.file), self._loaded(copy)[0], self.target, self.method)
         return pkgutil.resolve_name(self.target)
 
+    def belongings(self) -> Belongings:
+        """Return the user's files that it depends on."""
+        sources = [Path(self.file), *self._loaded(0)[1].helper_files()] if self.file else []
+        found = belongings(sources, self.options.values())
+        found.sealed.update(self.tables)
+        return found
+
     def stored(self) -> dict[str, Any]:
         """Return what a run keeps of it. An object has no `spec`, and cannot be made again."""
-        files = self._loaded(0)[1].helper_files() if self.file else []
+        files = sorted(self.belongings().sealed - {Path(self.file)})
         helpers = {str(file): checksum_of(file) for file in files}
         return {"name": self.name, "spec": self.spec, "checksum": self.checksum, "helpers": helpers}
 

@@ -5,6 +5,7 @@ import os
 import re
 from typing import Any
 
+from upcard.catalog.belongings import TABLE, files_in, named_by
 from upcard.catalog.makers import Maker
 from upcard.catalog.options import folder_in, split_options
 from upcard.core.errors import InputError, quoted
@@ -48,6 +49,7 @@ def program_maker(given: Any, game: Game | None = None) -> Maker:
         variables[found[1]] = found[2]
     folder = BotFolder(path, variables)
     folder.command("run")
+    files = {*files_in(path, ("build", "lib")), *named_by(variables.values(), path)}
     whole = f"{path}{spec[len(name) :]}"
     return Maker(
         spec,
@@ -56,6 +58,7 @@ def program_maker(given: Any, game: Game | None = None) -> Maker:
         checksum=checksum_of_sources(path),
         spec=whole,
         options={"folder": folder},
+        tables=tuple(file for file in files if TABLE.fullmatch(file.suffix)),
     )
 
 

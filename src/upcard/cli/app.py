@@ -20,6 +20,7 @@ from upcard.cli import (
     export,
     hand_range,
     import_logs,
+    interrupts,
     match,
     output,
     play,
@@ -28,19 +29,20 @@ from upcard.cli import (
     solution,
     solve,
     strength,
+    table,
     tournament,
     train,
 )
-from upcard.core.errors import InputError, RunError, RunInterrupted, SettingError, UpcardError
+from upcard.core.errors import InputError, RunError, SettingError, UpcardError
 from upcard.core.version import __version__
 
-_BAD_INPUT, _FAILED, _INTERRUPTED = 2, 1, 130
+_BAD_INPUT, _FAILED = 2, 1
 
 
 class _Commands(TyperGroup):
     def invoke(self, ctx: Any) -> Any:
         try:
-            with output.compile_notices():
+            with output.notices(), interrupts.recognised():
                 return super().invoke(ctx)
         except SettingError as error:
             flag = "-n" if error.setting == "n" else f"--{error.setting.replace('_', '-')}"
@@ -59,12 +61,9 @@ class _Commands(TyperGroup):
         except MemoryError:
             output.note("error: out of memory. Try smaller settings or fewer --workers.")
             raise typer.Exit(_FAILED) from None
-        except RunInterrupted as stop:
-            output.note(f"Interrupted. To go on: {output.command('resume', stop.folder)}")
-            raise typer.Exit(_INTERRUPTED) from None
-        except KeyboardInterrupt:
-            output.note("Interrupted.")
-            raise typer.Exit(_INTERRUPTED) from None
+        except KeyboardInterrupt as stop:
+            interrupts.say_so(getattr(stop, "folder", None) or output.current_run())
+            raise typer.Exit(interrupts.STATUS) from None
 
 
 app = typer.Typer(
@@ -106,6 +105,7 @@ app.command()(equity.equity)
 app.command()(strength.strength)
 app.command()(solve.solve)
 app.command()(solution.solution)
+app.command()(table.table)
 app.command("range")(hand_range.hand_range)
 app.command("import")(import_logs.import_logs)
 app.add_typer(bot.app, name="bot")
@@ -116,6 +116,7 @@ app.add_typer(blackjack.app, name="blackjack")
 def main() -> None:
     """Run the `upcard` command."""
     output.tolerate_any_encoding()
+    interrupts.watch()
     # Importing Numba makes many objects that live for good. Searching them for garbage, as they
     # come and again at exit, would take a quarter of a short command's time.
     gc.set_threshold(100_000)

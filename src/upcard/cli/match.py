@@ -36,14 +36,13 @@ def match(
     """Play two bots on mirrored deals, and say which is better."""
     from upcard import jobs
     from upcard.cli.arena_views import show_match
-    from upcard.core.runs import run_folder
 
     game, bots = game_and_bots(words, engine)
     if len(bots) != 2:
         raise InputError(
             "a match takes a game, or else --engine, and two bots. For more, use tournament."
         )
-    with output.progress_bar("Playing") as progress, run_folder(out, "match") as folder:
+    with output.running("Playing", out, "match") as (folder, progress):
         result = jobs.match(
             game,
             bots[0],

@@ -23,6 +23,10 @@ Workers = Annotated[
         metavar="N", help="Changes the speed, never the result.", show_default="all cores"
     ),
 ]
+Cluster = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Do the work on this Dask scheduler's workers instead."),
+]
 RunFolder = Annotated[
     Path | None,
     typer.Option(
@@ -88,6 +92,7 @@ def match_flags(
     log: Annotated[bool, typer.Option(help="Keep every game in the run's log.")] = True,
     seed: Seed = None,
     workers: Workers = None,
+    cluster: Cluster = None,
 ) -> dict[str, Any]:
     """Return the arguments that a match and a tournament share."""
     return locals()

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from rich.console import Console, RenderableType
 
 _SECONDS_BETWEEN_LINES = 10.0
+_runs: list[Path] = []
 
 
 class _Result(Protocol):
@@ -99,15 +100,31 @@ class _NoteOnce(logging.Handler):
 
 
 @contextmanager
-def compile_notices() -> Iterator[None]:
-    """Tell the user, once, when the library has to compile."""
-    logger, handler = logging.getLogger("upcard.compile"), _NoteOnce()
+def notices() -> Iterator[None]:
+    """For one command, tell the user once of each reason that the library has to wait."""
+    _runs.clear()
+    logger, handler = logging.getLogger("upcard"), _NoteOnce()
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)
     try:
         yield
     finally:
         logger.removeHandler(handler)
+
+
+@contextmanager
+def running(title: str, chosen: Path | None, name: str = "") -> Iterator[tuple[Path, OnProgress]]:
+    """Yield a run's folder, `chosen` or else a new one for `name`, and a bar for its progress."""
+    from upcard.core.runs import run_folder
+
+    with progress_bar(title) as progress, run_folder(chosen, name) as folder:
+        _runs.append(folder)
+        yield folder, progress
+
+
+def current_run() -> Path | None:
+    """Return the folder that `running` last yielded to this command."""
+    return _runs[-1] if _runs else None
 
 
 @contextmanager

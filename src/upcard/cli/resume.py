@@ -6,13 +6,14 @@ from typing import Annotated
 import typer
 
 from upcard.cli import output
-from upcard.cli.options import Json, Workers
+from upcard.cli.options import Cluster, Json, Workers
 from upcard.cli.train import show_blueprint, show_training
 
 
 def resume(
     run: Annotated[Path, typer.Argument(metavar="RUN", help="The run's folder.")],
     workers: Workers = None,
+    cluster: Cluster = None,
     as_json: Json = False,
 ) -> None:
     """Continue an interrupted run, or print a finished one's result."""
@@ -23,8 +24,8 @@ def resume(
     from upcard.cli.solver_views import show_solution
     from upcard.poker import Solution
 
-    with output.progress_bar("Resuming") as progress:
-        result = jobs.resume(run, workers=workers, progress=progress)
+    with output.running("Resuming", run) as (_, progress):
+        result = jobs.resume(run, workers=workers, cluster=cluster, progress=progress)
     if isinstance(result, Match):
         output.report_run(result, show_match, as_json=as_json)
     elif isinstance(result, Tournament):

@@ -76,7 +76,6 @@ def solve(
     """Solve a poker spot after the flop. Flags describe one, or change SPOT."""
     from upcard import poker
     from upcard.cli.solver_views import show_estimate, show_solution
-    from upcard.core.runs import run_folder
 
     chosen = _read(spot, flags)
     options: dict[str, Any] = {"workers": workers} | ({"variant": variant} if variant else {})
@@ -84,7 +83,7 @@ def solve(
         output.report(poker.estimate(chosen, **options), show_estimate, as_json=as_json)
         return
     options |= {"target": target, "iterations": iterations, "seconds": seconds}
-    with output.progress_bar("Solving") as progress, run_folder(out, "solve") as folder:
+    with output.running("Solving", out, "solve") as (folder, progress):
         solution = poker.solve(chosen, out=folder, progress=progress, **options)
     output.report_run(solution, show_solution, as_json=as_json)
 

@@ -26,11 +26,10 @@ def tournament(
     from upcard import jobs
     from upcard.cli.arena_views import show_tournament
     from upcard.core.files import require_writable, user_path, write_output
-    from upcard.core.runs import run_folder
 
     if csv is not None:
         require_writable(user_path(csv))
-    with output.progress_bar("Playing") as progress, run_folder(out, "tournament") as folder:
+    with output.running("Playing", out, "tournament") as (folder, progress):
         result = jobs.tournament(
             *game_and_bots(words, engine), n=n, out=folder, progress=progress, **shared
         )

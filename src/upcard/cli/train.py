@@ -65,11 +65,10 @@ def toepen(
 ) -> None:
     """Train a Dueling Double DQN by self-play. Other flags change the preset."""
     from upcard import jobs
-    from upcard.core.runs import run_folder
     from upcard.toepen import TrainingSettings
 
     settings = TrainingSettings.preset(preset, **changes)
-    with output.progress_bar("Training") as progress, run_folder(out, "train") as folder:
+    with output.running("Training", out, "train") as (folder, progress):
         result = jobs.train(
             "toepen",
             settings,
@@ -130,11 +129,10 @@ def auction(
     as_json: Json = False,
 ) -> None:
     """Train a blueprint for champion by Monte Carlo CFR."""
-    from upcard.core.runs import run_folder
     from upcard.poker.blueprint.training import BlueprintSettings, train_blueprint
 
     settings = BlueprintSettings(**changes)
-    with output.progress_bar("Training") as progress, run_folder(out, "train") as folder:
+    with output.running("Training", out, "train") as (folder, progress):
         result = train_blueprint(
             settings, out=folder, seed=seed, workers=workers, progress=progress
         )

@@ -23,17 +23,24 @@ def cache_root() -> Path:
 
 
 @functools.cache
+def sources_digest() -> str:
+    """Return a hash of every file that a kernel could import, whatever its line ends."""
+    digest = hashlib.sha256()
+    names = (source.relative_to(_PACKAGE).as_posix() for source in _PACKAGE.rglob("*.py"))
+    for name in sorted(names):
+        if not name.startswith(("cli/", "reports/")):
+            source = (_PACKAGE / name).read_bytes().replace(b"\r\n", b"\n")
+            digest.update(name.encode() + b"\0" + source)
+    return digest.hexdigest()
+
+
 def build_folder(flags: str) -> Path:
     """Return the cache folder for these sources compiled with `flags`. It may not exist yet.
 
     Numba notices an edit only in a kernel's own file, though it compiles in callees and
-    constants from others. So the name covers every file that a kernel could import.
+    constants from others. So the name covers them all.
     """
-    digest = hashlib.sha256(flags.encode())
-    for source in sorted(_PACKAGE.rglob("*.py")):
-        name = source.relative_to(_PACKAGE)
-        if name.parts[0] not in ("cli", "reports"):
-            digest.update(name.as_posix().encode() + b"\0" + source.read_bytes())
+    digest = hashlib.sha256(f"{flags} {sources_digest()}".encode())
     return cache_root() / f"build-{digest.hexdigest()[:16]}"
 
 

@@ -1,6 +1,7 @@
 """A run's checkpoint file: named arrays in safetensors, sealed against damage and mix-ups."""
 
 import hashlib
+import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,6 +21,18 @@ class Checkpoint(NamedTuple):
 
     arrays: Arrays
     log_bytes: int
+    log_crc: int | None
+    """Of those bytes, if it was kept."""
+
+
+def json_array(value: Any) -> NDArray[np.uint8]:
+    """Return plain data as an array that a checkpoint can hold."""
+    return np.frombuffer(json.dumps(value).encode(), np.uint8)
+
+
+def json_in(array: NDArray[np.uint8]) -> Any:
+    """Return the data that `json_array` was given."""
+    return json.loads(array.tobytes())
 
 
 def write_checkpoint(path: Path, checkpoint: Checkpoint, owner: str) -> None:
@@ -28,6 +41,7 @@ def write_checkpoint(path: Path, checkpoint: Checkpoint, owner: str) -> None:
     arrays = {name: np.asarray(array, order="C") for name, array in checkpoint.arrays.items()}
     notes = {
         "log_bytes": str(checkpoint.log_bytes),
+        "log_crc": str(checkpoint.log_crc),
         "owner": _digest(owner.encode()),
         "sha256": _seal(checkpoint),
     }
@@ -45,7 +59,8 @@ def read_checkpoint(path: Path, owner: str) -> Checkpoint:
         with safetensors.safe_open(path, framework="numpy") as file:
             notes = file.metadata() or {}
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-        checkpoint = Checkpoint(arrays, int(notes["log_bytes"]))
+        log_crc = int(notes["log_crc"]) if "log_crc" in notes else None
+        checkpoint = Checkpoint(arrays, int(notes["log_bytes"]), log_crc)
     except (safetensors.SafetensorError, KeyError, ValueError, TypeError):
         raise damaged from None
     if notes.get("sha256") != _seal(checkpoint):

@@ -45,6 +45,10 @@ class CannotStartError(RunError):
     """A bot's program could not be built or started, so there is no match."""
 
 
+class WorkersError(RunError):
+    """The workers are lost. The work is sound, so it can be tried again."""
+
+
 class RunInterrupted(KeyboardInterrupt):
     """Ctrl-C stopped the run in `folder`, which can be resumed."""
 

@@ -1,13 +1,16 @@
 """Spreading chunks of work over workers, and getting the answers back in order."""
 
+import functools
+import heapq
 import itertools
 import os
+import queue
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, Generic, TypeVar
 
 from upcard.core.errors import whole_number
 
@@ -16,14 +19,19 @@ _Answer = TypeVar("_Answer")
 
 MAX_WORKERS = 1024
 _QUEUED_PER_WORKER = 4
+_WAKE_SECONDS = 0.5
 
 
-@dataclass(frozen=True)
 class Workers:
-    """`count` workers behind an executor, or the calling thread alone."""
+    """`count` workers behind an executor, or the calling thread alone.
 
-    count: int = 1
-    executor: Executor | None = None
+    Where sending costs time, short chunks go in batches that last about `batch_seconds`.
+    """
+
+    def __init__(
+        self, count: int = 1, executor: Executor | None = None, batch_seconds: float = 0.0
+    ) -> None:
+        self.count, self.executor, self.batch_seconds = count, executor, batch_seconds
 
     def map(self, task: Callable[[_Chunk], _Answer], chunks: Iterable[_Chunk]) -> Iterator[_Answer]:
         """Yield `task(chunk)` for each chunk in order, queueing few so that memory stays flat.
@@ -31,16 +39,58 @@ class Workers:
         Keep chunks short: Ctrl-C waits for the ones that have begun. Closing the workers drops the
         rest.
         """
+        early, turn = dict[int, _Answer](), 0
+        for number, answer in self.as_finished(task, chunks):
+            early[number] = answer
+            while turn in early:
+                yield early.pop(turn)
+                turn += 1
+
+    def as_finished(
+        self,
+        task: Callable[[_Chunk], _Answer],
+        chunks: Iterable[_Chunk],
+        waiting: Callable[[], None] = lambda: None,
+    ) -> Iterator[tuple[int, _Answer]]:
+        """Like `map`, but yield each answer as it comes, after its chunk's number.
+
+        While none comes, `waiting` is called twice a second.
+        """
         if self.executor is None:
-            yield from map(task, chunks)
+            yield from enumerate(map(task, chunks))
             return
-        queued: deque[Future[_Answer]] = deque()
-        for chunk in chunks:
-            queued.append(self.executor.submit(task, chunk))
-            if len(queued) >= _QUEUED_PER_WORKER * self.count:
-                yield queued.popleft().result()
-        while queued:
-            yield queued.popleft().result()
+        send = self._sender(functools.partial(_work_through, task, self.batch_seconds))
+        backlog, size = _Backlog(chunks), 1
+        sent, back = dict[Future[Any], list[tuple[int, _Chunk]]](), queue.SimpleQueue[Future[Any]]()
+        while True:
+            self._watch()
+            room = _QUEUED_PER_WORKER * self.count
+            while len(sent) < room and (batch := backlog.take(size, room * size)):
+                sent[future := send([chunk for _, chunk in batch])] = batch
+                future.add_done_callback(back.put)
+            if not sent:
+                return
+            try:
+                future = back.get(timeout=_WAKE_SECONDS)
+            except queue.Empty:
+                waiting()
+                continue
+            (answers, seconds), batch = self._answer(future), sent.pop(future)
+            backlog.settle(batch, len(answers))
+            fitting = int(self.batch_seconds * len(answers) / max(seconds, 1e-6))
+            size = max(1, min(fitting * 3 // 4, size + len(answers)))
+            yield from zip((number for number, _ in batch), answers, strict=False)
+
+    def _sender(self, work: Callable[[Any], Any]) -> Callable[[Any], Future[Any]]:
+        executor = self.executor
+        assert executor
+        return lambda batch: executor.submit(work, batch)
+
+    def _answer(self, future: Future[Any]) -> Any:
+        return future.result()
+
+    def _watch(self) -> None:
+        """Bring `count` up to date, where workers come and go."""
 
     def share(self, work: Callable[[Iterator[_Chunk]], None], chunks: Iterable[_Chunk]) -> None:
         """Let this thread and the other workers, which must be threads, take chunks as they go.
@@ -66,6 +116,45 @@ class Workers:
                     helper.result()
 
 
+class _Backlog(Generic[_Chunk]):
+    """The chunks that are yet to be sent, numbered."""
+
+    def __init__(self, chunks: Iterable[_Chunk]) -> None:
+        self._fresh, self._returned = enumerate(chunks), list[tuple[int, _Chunk]]()
+        self._taken, self._oldest_open, self._early = 0, 0, set[int]()
+
+    def take(self, size: int, lead: int) -> list[tuple[int, _Chunk]]:
+        """Return a batch, unless it would be over `lead` ahead of the oldest unanswered chunk."""
+        if self._returned:
+            return [heapq.heappop(self._returned) for _ in range(min(size, len(self._returned)))]
+        if self._taken + size > self._oldest_open + lead:
+            return []
+        batch = list(itertools.islice(self._fresh, size))
+        self._taken += len(batch)
+        return batch
+
+    def settle(self, batch: list[tuple[int, _Chunk]], answered: int) -> None:
+        """Strike off the first chunks of a batch, and take back the rest."""
+        for numbered in batch[answered:]:
+            heapq.heappush(self._returned, numbered)
+        self._early.update(number for number, _ in batch[:answered])
+        while self._oldest_open in self._early:
+            self._early.remove(self._oldest_open)
+            self._oldest_open += 1
+
+
+def _work_through(
+    task: Callable[[_Chunk], _Answer], seconds: float, batch: list[_Chunk]
+) -> tuple[list[_Answer], float]:
+    """Return answers and their time. It stops when `seconds` are up, since chunks may get slow."""
+    answers, started = [], time.perf_counter()
+    for chunk in batch:
+        answers.append(task(chunk))
+        if time.perf_counter() - started >= seconds:
+            break
+    return answers, time.perf_counter() - started
+
+
 def worker_count(workers: int | None) -> int:
     """Return `workers` once checked, or every core that this process may use if it is None."""
     if workers is not None:
@@ -76,11 +165,11 @@ def worker_count(workers: int | None) -> int:
 
 
 @contextmanager
-def thread_workers(workers: int | None) -> Iterator[Workers]:
-    """Open threads for tasks that spend their time in kernels."""
+def thread_workers(workers: int | None, cluster: Workers | None = None) -> Iterator[Workers]:
+    """Open threads for tasks that spend their time in kernels, unless a cluster lends its own."""
     count = worker_count(workers)
-    if count == 1:
-        yield Workers()
+    if cluster or count == 1:
+        yield cluster or Workers()
         return
     executor = ThreadPoolExecutor(count, thread_name_prefix="upcard")
     try:

@@ -4,6 +4,7 @@ import codecs
 import contextlib
 import json
 import os
+import re
 import secrets
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -22,6 +23,7 @@ _RUN_FILES = (
     "weights.safetensors",
     "blueprint.npz",
 )
+_DRAFT = re.compile(r"\.[0-9a-f]{8}\.tmp|\.tmp\w{6}")  # Ours, and those of safetensors.
 _MARKED_ENCODINGS = (
     (codecs.BOM_UTF32_LE, "utf-32"),  # Before UTF-16, whose mark begins the same.
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -111,6 +113,13 @@ def drafted(path: Path) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
+def remove_drafts(folder: Path) -> None:
+    """Remove what a killed process was writing in a folder that no other is writing now."""
+    for place, _, names in os.walk(folder):
+        for name in filter(_DRAFT.fullmatch, names):
+            Path(place, name).unlink(missing_ok=True)
+
+
 def require_writable(path: Path) -> None:
     """Refuse, before long work begins, a place where `write_output` is sure to fail."""
     if path.name in _RUN_FILES and os.path.isfile(path.with_name("run.json")):
@@ -123,7 +132,7 @@ def require_writable(path: Path) -> None:
         raise InputError(f"{path} cannot be written: permission denied.")
 
 
-def write_output(path: Path, text: Text) -> None:
+def write_output(path: Path, text: bytes | Text) -> None:
     """Write a file at a place that the user chose, making its folder if need be."""
     try:
         if path.exists() and not path.is_file():  # A device or pipe must not be renamed over.

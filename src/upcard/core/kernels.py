@@ -7,20 +7,22 @@ no bounds, so the public function above it checks the input.
 A compile is announced on the logger `upcard.compile`.
 """
 
-import contextlib
 import functools
+import hashlib
 import inspect
 import logging
+import pickle
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import caching, codegen, compiler, config
+from numba.core import caching, codegen, compiler, config, serialize
 from numba.extending import register_jitable
 
 from upcard.core.cache import build_folder, create_build_folder
+from upcard.core.files import write_whole
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _log = logging.getLogger("upcard.compile")
@@ -31,6 +33,7 @@ u64 = cast("Callable[[Any], int]", np.uint64)
 i64 = cast("Callable[[Any], int]", np.int64)
 """Cast back. Numba makes a float of a signed and an unsigned word that meet in one variable."""
 
+_SEAL_BYTES = 32
 _CODE_FLAGS = ("BOUNDSCHECK", "OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE", "DEBUGINFO_DEFAULT")
 
 
@@ -131,20 +134,50 @@ class _KernelFiles(caching.CompileResultCacheImpl):
     _locator_classes = [_BuildLocator]  # type: ignore[list-item]  # noqa: RUF012
 
 
+class _SealedFiles:
+    """A file for each signature of a kernel, which begins with the hash of the rest.
+
+    Numba's own files are numbered through an index, which two first runs can mix up, and damaged
+    machine code in them would be run.
+    """
+
+    def __init__(self, stem: str) -> None:
+        self._stem = stem
+
+    def load(self, key: Any) -> Any:
+        """Return what was saved for `key`, if it is whole."""
+        contents = memoryview(self._path(key).read_bytes())
+        if hashlib.sha256(contents[_SEAL_BYTES:]).digest() != contents[:_SEAL_BYTES]:
+            return None
+        saved_key, data = pickle.loads(contents[_SEAL_BYTES:])
+        return data if saved_key == key else None
+
+    def save(self, key: Any, data: Any) -> None:
+        """Keep compiled code."""
+        pickled = serialize.dumps((key, data))
+        write_whole(self._path(key), hashlib.sha256(pickled).digest() + pickled)
+
+    def _path(self, key: Any) -> Path:
+        return _folder() / f"{self._stem}.{hashlib.sha256(repr(key).encode()).hexdigest()[:16]}.nbc"
+
+
 class _KernelCache(caching.FunctionCache):
     """Numba's cache, except that a missing, damaged or read-only one only costs a compile."""
 
     _impl_class = _KernelFiles
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        this: Any = self
+        this._cache_file = _SealedFiles(this._impl.filename_base)
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
             # Numba's own method first loads the whole compiler, which takes a third of a second.
             # Code that allocates nothing runs without it.
             compiled = self._load_overload(sig, target_context)
-        except Exception:  # Unpickling a damaged file can raise anything.
+        except Exception:  # It is missing, or was pickled by other versions of our dependencies.
             compiled = None
-            with contextlib.suppress(OSError):
-                self.flush()
         if compiled is None:
             _log.info("Compiling for this machine. It takes a few seconds, this time only.")
         return compiled

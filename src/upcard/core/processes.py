@@ -12,23 +12,33 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
+from typing import Any
 
-from upcard.core.errors import RunError
+from upcard.core.errors import WorkersError
 from upcard.core.executors import Workers
 
 FILE_MODULE = "upcard_file_"
 """How the name of a module from a user's file begins. A worker could not import it by name."""
 
 
-def can_be_sent(work: object) -> bool:
-    """Return whether a worker could be given `work`. An open file or a lock in it prevents that."""
+_BATCH_SECONDS = 0.1
+
+
+def pickled_whole(work: object) -> bytes:
+    """Pickle `work` along with any class or function that a worker could not import."""
     import cloudpickle
 
     for name, module in list(sys.modules.items()):
         if name.startswith(FILE_MODULE):
             cloudpickle.register_pickle_by_value(module)
+    pickled: bytes = cloudpickle.dumps(work)
+    return pickled
+
+
+def can_be_sent(work: object) -> bool:
+    """Return whether a worker could be given `work`. An open file or a lock in it prevents that."""
     try:
-        cloudpickle.dumps(work)
+        pickled_whole(work)
     except Exception:
         return False
     return True
@@ -36,9 +46,7 @@ def can_be_sent(work: object) -> bool:
 
 def can_be_received(work: object, workers: Workers) -> bool:
     """Return whether a worker can load `work`, which may name a module that only the caller has."""
-    import cloudpickle
-
-    return all(workers.map(_loads, [cloudpickle.dumps(work)]))
+    return all(workers.map(_loads, [pickled_whole(work)]))
 
 
 def _loads(pickled: bytes) -> bool:
@@ -49,16 +57,21 @@ def _loads(pickled: bytes) -> bool:
     return True
 
 
+def new_processes(count: int) -> Any:
+    """Return an executor of processes, none of which outlives this one."""
+    import loky
+
+    return loky.ProcessPoolExecutor(count, initializer=_serve, initargs=(os.getpid(),))
+
+
 @contextmanager
 def process_workers(count: int) -> Iterator[Workers]:
     """Open `count` processes. None outlives the block, or the caller's process."""
-    import loky
-
-    executor = loky.ProcessPoolExecutor(count, initializer=_serve, initargs=(os.getpid(),))
+    executor = new_processes(count)
     try:
-        yield Workers(count, executor)
+        yield Workers(count, executor, _BATCH_SECONDS)
     except BrokenExecutor as error:
-        raise RunError(
+        raise WorkersError(
             "a worker process died. With one worker, the work stays in the main process."
         ) from error
     finally:

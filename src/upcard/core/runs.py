@@ -9,6 +9,7 @@ import itertools
 import json
 import os
 import time
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -17,14 +18,15 @@ import filelock
 import pydantic
 
 from upcard.core.checkpoints import Arrays, Checkpoint, read_checkpoint, write_checkpoint
-from upcard.core.errors import InputError, RunError, RunInterrupted, SettingError
-from upcard.core.files import PathLike, read_text, user_path, write_json, write_whole
+from upcard.core.errors import InputError, RunError, RunInterrupted, SettingError, WorkersError
+from upcard.core.files import PathLike, read_text, remove_drafts, user_path, write_json, write_whole
 from upcard.core.settings import Settings
 from upcard.core.version import __version__
 
 FORMAT = 1
 LOG_FILE = "log.jsonl"
 CHECKPOINT_SECONDS = 2.0
+STALE_SECONDS = 15.0
 
 _Result = TypeVar("_Result")
 _Status = Literal["running", "interrupted", "failed", "finished"]
@@ -53,7 +55,7 @@ class Run:
         self._owner = json.dumps([manifest.kind, manifest.settings, manifest.seed], sort_keys=True)
         self._unsaved: Checkpoint | None = None
         self._saved_at = time.monotonic()
-        self._begun = False
+        self._begun, self._log_crc = False, 0
 
     @property
     def is_finished(self) -> bool:
@@ -77,10 +79,14 @@ class Run:
             if saved is None:
                 raise InputError(f"{self._checkpoint} is missing. The result is in result.json.")
         else:
+            self._log_crc = self._check_log(saved) if saved else 0
+            remove_drafts(self.folder)
             self._begun = True
             self._set_status("running")
             with self._log.open("ab") as log:
-                log.truncate(min(log.tell(), saved.log_bytes if saved else 0))
+                log.truncate(length := min(log.tell(), saved.log_bytes if saved else 0))
+            if saved and length < saved.log_bytes:
+                self.save(saved.arrays)
         return saved.arrays if saved else None
 
     def log(self, record: dict[str, Any]) -> None:
@@ -90,17 +96,27 @@ class Run:
     def log_lines(self, lines: str) -> None:
         """Add whole lines of JSON to the log."""
         with self._log.open("ab") as log:
-            log.write(lines.encode())
+            log.write(data := lines.encode())
+        self._log_crc = zlib.crc32(data, self._log_crc)
 
     def commit(self, arrays: Arrays) -> None:
         """Mark the end of a step. The arrays may be saved later, so they must not change."""
-        self._unsaved = Checkpoint(arrays, self._log.stat().st_size)
-        if time.monotonic() - self._saved_at >= CHECKPOINT_SECONDS:
+        self._unsaved = Checkpoint(arrays, self._log.stat().st_size, self._log_crc)
+        self.save_if_due()
+
+    def save_if_due(self) -> None:
+        """Save the last commit, unless one was saved a moment ago. Call it while you wait."""
+        if self._unsaved and time.monotonic() - self._saved_at >= CHECKPOINT_SECONDS:
             self._save()
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether so much work could be lost that a costly `save` is called for."""
+        return time.monotonic() - self._saved_at >= STALE_SECONDS
 
     def save(self, arrays: Arrays) -> None:
         """Like `commit`, but at once, for arrays that are too large to copy."""
-        self._unsaved = Checkpoint(arrays, self._log.stat().st_size)
+        self._unsaved = Checkpoint(arrays, self._log.stat().st_size, self._log_crc)
         self._save()
 
     def write(self, name: str, text: str) -> None:
@@ -140,6 +156,21 @@ class Run:
                     yield adapter.validate_json(line)
                 except pydantic.ValidationError:
                     raise InputError(f"{self._log}, line {number}, is damaged.") from None
+
+    def _check_log(self, saved: Checkpoint) -> int:
+        """Return the checksum of the log up to a checkpoint. One that was deleted starts anew."""
+        crc, left = 0, saved.log_bytes
+        if not self._log.exists():
+            return crc
+        with self._log.open("rb") as log:
+            while data := log.read(min(left, 1 << 20)):
+                crc, left = zlib.crc32(data, crc), left - len(data)
+        if left or saved.log_crc not in (None, crc):
+            raise InputError(
+                f"{self._log} is {'cut short' if left else 'damaged'}. Put it back as it was, or "
+                "move it away to go on without its lines. The result does not need them."
+            )
+        return crc
 
     def _save(self) -> None:
         if self._unsaved is not None:
@@ -288,11 +319,11 @@ def _supervised(run: Run) -> Iterator[Run]:
     except KeyboardInterrupt:
         run._stop("interrupted")
         raise RunInterrupted(run.folder) from None
-    except OSError as error:
+    except (OSError, WorkersError) as error:
         run._stop("failed")
         raise RunError(
-            f"the run in {run.folder} stopped: {error}. Mend that, and continue it with "
-            "`upcard resume`."
+            f"the run in {run.folder} stopped: {str(error).rstrip('.')}. Mend that, and continue "
+            "it with `upcard resume`."
         ) from error
     except Exception:
         run._stop("failed")

@@ -1,6 +1,7 @@
 """Writing a starter bot, checking a bot, and bundling one for the official engine."""
 
 import contextlib
+import dataclasses
 import io
 import json
 import os
@@ -121,12 +122,13 @@ def _take_along(maker: Maker, draft: Path) -> str:
             options[name] = copy.relative_to(draft).as_posix()
     if maker.file:
         home = Path(maker.file).parent
-        for file in map(Path, [maker.file, *maker.stored()["helpers"]]):
-            if not file.is_relative_to(home):
+        for file in sorted(set[Path]().union(*dataclasses.replace(maker, options={}).belongings())):
+            if file.is_relative_to(home):
+                copy = draft / "bot" / file.relative_to(home)
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(file, copy)
+            elif file.suffix == ".py":
                 raise InputError(f"{maker.name} imports {file}. Move that into the bot's folder.")
-            copy = draft / "bot" / file.relative_to(home)
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(file, copy)
         parts = [f"bot/{Path(maker.file).name}", maker.target]
     else:  # A run is a named bot with its own weights.
         parts = [name for name, target in bot_names(Auction()).items() if target == maker.target][

@@ -8,6 +8,7 @@ from upcard.arena import Match, Tournament
 from upcard.arena.records import logged_games
 from upcard.arena.schedule import Schedule, play
 from upcard.catalog import BotLike, GameLike
+from upcard.core.cluster import Cluster, cluster_at
 from upcard.core.errors import InputError
 from upcard.core.executors import worker_count
 from upcard.core.files import PathLike
@@ -15,6 +16,7 @@ from upcard.core.progress import OnProgress, ignore_progress
 from upcard.core.runs import Manifest, Run, read_run, start_run, stored_settings
 from upcard.core.streams import choose_seed
 from upcard.jobs.lineups import Lineup, MatchSettings
+from upcard.jobs.shipping import ShippedTable
 
 MATCH, TOURNAMENT = "match", "tournament"
 MAX_BOTS = 64
@@ -33,6 +35,7 @@ def match(
     build_seconds: float = 600,
     seed: int | None = None,
     workers: int | None = None,
+    cluster: str | None = None,
     out: PathLike | None = None,
     log: bool = True,
     progress: OnProgress = ignore_progress,
@@ -43,6 +46,7 @@ def match(
     out the correction for luck. A `clock` gives each bot that many seconds a contest. `python` and
     `build_seconds` are for Pokerbots folders, and `game` may be an official engine's folder. With
     `out`, the work is a run in that folder, which can be resumed and keeps a `log` of the games.
+    With `cluster`, the address of a Dask scheduler, they are played there.
     """
     settings = MatchSettings(
         n=n,
@@ -53,7 +57,7 @@ def match(
         build_seconds=build_seconds,
         log=log and out is not None,
     )
-    result = _start(MATCH, Lineup.of(game, (a, b), settings), seed, workers, out, progress)
+    result = _start(MATCH, Lineup.of(game, (a, b), settings), seed, workers, cluster, out, progress)
     assert isinstance(result, Match)
     return result
 
@@ -68,6 +72,7 @@ def tournament(
     build_seconds: float = 600,
     seed: int | None = None,
     workers: int | None = None,
+    cluster: str | None = None,
     out: PathLike | None = None,
     log: bool = True,
     progress: OnProgress = ignore_progress,
@@ -86,12 +91,16 @@ def tournament(
         build_seconds=build_seconds,
         log=log and out is not None,
     )
-    result = _start(TOURNAMENT, Lineup.of(game, entered, settings), seed, workers, out, progress)
+    result = _start(
+        TOURNAMENT, Lineup.of(game, entered, settings), seed, workers, cluster, out, progress
+    )
     assert isinstance(result, Tournament)
     return result
 
 
-def resume_matches(run: Run, workers: int, progress: OnProgress) -> Match | Tournament:
+def resume_matches(
+    run: Run, workers: int, progress: OnProgress, cluster: Cluster | None = None
+) -> Match | Tournament:
     """Take a reopened run to its end."""
     kind = run.manifest.kind
     if run.is_finished:  # Its games' and bots' files may have moved on.
@@ -99,7 +108,9 @@ def resume_matches(run: Run, workers: int, progress: OnProgress) -> Match | Tour
     with stored_settings(run.folder):
         lineup = Lineup.restored(run.manifest.settings)
     run.require_rules(lineup.rules_version)
-    return _complete(kind, lineup.schedule(run.manifest.seed), run, workers, progress)
+    return _complete(
+        kind, _schedule(lineup, run.manifest.seed, cluster), run, workers, progress, cluster
+    )
 
 
 def export(folder: PathLike) -> Iterator[str]:
@@ -122,23 +133,38 @@ def _start(
     lineup: Lineup,
     seed: int | None,
     workers: int | None,
+    address: str | None,
     out: PathLike | None,
     progress: OnProgress,
 ) -> Match | Tournament:
-    workers, schedule = worker_count(workers), lineup.schedule(choose_seed(seed))
-    if out is None:
-        return _complete(kind, schedule, None, workers, progress)
-    manifest = Manifest(
-        kind=kind, settings=lineup.stored(), seed=schedule.seed, rules_version=lineup.rules_version
-    )
-    with start_run(out, manifest) as run:
-        return _complete(kind, schedule, run, workers, progress)
+    workers, seed = worker_count(workers), choose_seed(seed)
+    with cluster_at(address) as cluster:
+        schedule = _schedule(lineup, seed, cluster)
+        if out is None:
+            return _complete(kind, schedule, None, workers, progress, cluster)
+        manifest = Manifest(
+            kind=kind, settings=lineup.stored(), seed=seed, rules_version=lineup.rules_version
+        )
+        with start_run(out, manifest) as run:
+            return _complete(kind, schedule, run, workers, progress, cluster)
+
+
+def _schedule(lineup: Lineup, seed: int, cluster: Cluster | None) -> Schedule:
+    schedule = lineup.schedule(seed)
+    if cluster is None:
+        return schedule
+    return schedule._replace(table=ShippedTable.of(lineup, schedule.table.terms, seed))
 
 
 def _complete(
-    kind: str, schedule: Schedule, run: Run | None, workers: int, progress: OnProgress
+    kind: str,
+    schedule: Schedule,
+    run: Run | None,
+    workers: int,
+    progress: OnProgress,
+    cluster: Cluster | None,
 ) -> Match | Tournament:
-    matches = play(schedule, run, workers, progress)
+    matches = play(schedule, run, workers, progress, cluster and cluster.in_processes())
     names = [entrant.name for entrant in schedule.entrants]
     result = matches[0] if kind == MATCH else Tournament.of(names, matches)
     if run:

@@ -13,7 +13,7 @@ from upcard.catalog.names import HEURISTICS
 from upcard.core.errors import InputError, quoted, require_type, whole_number
 from upcard.core.extras import needs_extra
 from upcard.core.files import PathLike
-from upcard.core.progress import OnProgress, ignore_progress
+from upcard.core.progress import OnProgress, Progress, ignore_progress
 from upcard.core.runs import Manifest, Run, start_run, stored_settings
 from upcard.core.streams import choose_seed, stream_key
 from upcard.learn.dqn.network import write_network
@@ -167,9 +167,17 @@ def _complete(
     notes = {"game": "toepen", "encoding": settings.encoding, "temperature": str(temperature)}
     notes |= {"command": _command(settings, opponent, seed), "seed": str(seed)}
     notes["settings"], note = json.dumps(run.manifest.settings["training"]), ""
-    while learner.share_done < 1:
+
+    def after_turn(at: Progress) -> None:
+        if run.is_stale and (open_games := games.batch.arrays()):
+            run.save(learner.arrays() | open_games)
+        progress(at._replace(note=note))
+
+    while learner.is_learning:
         games = TrainingGames(settings, stream_key(seed, "games", learner.spent.epochs), opponent)
-        loss = learner.epoch(games, lambda at: progress(at._replace(note=note)))  # noqa: B023
+        if saved and "games" in saved:
+            games.batch.restore(saved)
+        loss, saved = learner.epoch(games, after_turn), None
         tested = test(-(-test_games // _EPOCH_TEST_SHARE), "epoch test", learner.spent.epochs)
         rates = {bot: rate.win_rate for bot, rate in tested.items()}
         note = f"loss {loss:.3f}  wins " + " ".join(f"{rate:.0%}" for rate in rates.values())

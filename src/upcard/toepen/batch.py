@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from upcard.core.checkpoints import Arrays, json_array, json_in
 from upcard.core.errors import IllegalActionError, RunError
 from upcard.core.game import Bot
 from upcard.core.kernels import i64, inline, kernel, u64
@@ -66,6 +67,18 @@ class Batch:
         self._play(np.arange(len(self.games)) if rows is None else rows, actions, outcomes)
         self._let_opponent_play(outcomes)
         return outcomes
+
+    def arrays(self) -> Arrays | None:
+        """Return all that later steps depend on, or None if an opponent keeps some of that."""
+        if self._shadows:
+            return None
+        rng = json_array(self._rng.bit_generator.state)
+        return {"games": self.games.view(np.uint8), "games_rng": rng}
+
+    def restore(self, arrays: Arrays) -> None:
+        """Go on from what `arrays` returned."""
+        self.games.view(np.uint8)[:] = arrays["games"]
+        self._rng.bit_generator.state = json_in(arrays["games_rng"])
 
     def _no_outcomes(self) -> Outcomes:
         count = len(self.games)

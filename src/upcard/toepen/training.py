@@ -71,16 +71,16 @@ class TrainingGames:
     def __init__(
         self, settings: TrainingSettings, key: Key, opponent: Callable[[], Bot] | None
     ) -> None:
-        self._settings, self._batch = settings, Batch(settings.games_at_once, key, opponent)
+        self._settings, self.batch = settings, Batch(settings.games_at_once, key, opponent)
 
     def observe(self) -> tuple[NDArray[np.uint8], NDArray[np.bool_], NDArray[np.intp]]:
         """Return for each game the observation, the legal actions and the seat to act."""
-        inputs, self._plays = ENCODINGS[self._settings.encoding].encode(self._batch.games)
-        return inputs, self._plays != NO_CARD, self._batch.games["seat"].astype(np.intp)
+        inputs, self._plays = ENCODINGS[self._settings.encoding].encode(self.batch.games)
+        return inputs, self._plays != NO_CARD, self.batch.games["seat"].astype(np.intp)
 
     def step(self, actions: NDArray[np.intp]) -> tuple[NDArray[Any], NDArray[np.bool_], int]:
         """Return seat 0's payoffs, which episodes ended, and how many whole games did."""
-        outcomes = self._batch.step(self._plays[np.arange(len(actions)), actions])
+        outcomes = self.batch.step(self._plays[np.arange(len(actions)), actions])
         finished = int(np.count_nonzero(outcomes.result))
         if self._settings.payoff == "round":
             return outcomes.round_payoff, outcomes.round_ended, finished

@@ -6,7 +6,7 @@ from typer import Option
 
 from upcard.cli import output
 from upcard.cli.blackjack.rule_flags import rule_flags
-from upcard.cli.options import Json, RunFolder, Seed, Workers, flag_group
+from upcard.cli.options import Cluster, Json, RunFolder, Seed, Workers, flag_group
 
 if TYPE_CHECKING:
     from upcard.blackjack import EvolutionSettings, Rules
@@ -68,16 +68,22 @@ def evolve(
     rules: "Rules",
     seed: Seed = None,
     workers: Workers = None,
+    cluster: Cluster = None,
     out: RunFolder = None,
     as_json: Json = False,
 ) -> None:
     """Breed a chart from random ones, and say exactly how good it is."""
     from upcard import blackjack
     from upcard.cli.blackjack.views import show_evolution
-    from upcard.core.runs import run_folder
 
-    with output.progress_bar("Evolving") as progress, run_folder(out, "evolve") as folder:
+    with output.running("Evolving", out, "evolve") as (folder, progress):
         evolution = blackjack.evolve(
-            rules, settings, seed=seed, workers=workers, out=folder, progress=progress
+            rules,
+            settings,
+            seed=seed,
+            workers=workers,
+            cluster=cluster,
+            out=folder,
+            progress=progress,
         )
     output.report_run(evolution, show_evolution, as_json=as_json)

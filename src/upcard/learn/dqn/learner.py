@@ -2,16 +2,18 @@
 
 import math
 import time
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from upcard.core.checkpoints import Arrays
+from upcard.core.checkpoints import Arrays, json_array, json_in
 from upcard.core.errors import RunError
 from upcard.core.progress import OnProgress, Progress
 from upcard.core.streams import stream_key
+from upcard.learn.dqn.memory import require_room
 from upcard.learn.dqn.network import Network
 from upcard.learn.dqn.replay import Replay
 from upcard.learn.dqn.settings import DqnSettings
@@ -41,16 +43,34 @@ class Spent(NamedTuple):
     seconds: float = 0.0
 
 
+@dataclass
+class _Epoch:
+    """An epoch in progress."""
+
+    rng: np.random.Generator
+    actor: Any
+    """The weights that play."""
+    rival: Any
+    turn: int = 0
+    loss: float = 0.0
+    """The sum of so many `losses`."""
+    losses: int = 0
+    pending: Any = None
+    """The loss of an update that JAX may still be working on."""
+
+
 class Learner:
-    """Learns epoch by epoch. An epoch plays fresh games, so a checkpoint holds none."""
+    """Learns epoch by epoch, each on fresh games."""
 
     def __init__(
         self, settings: DqnSettings, highs: NDArray[np.uint8], actions: int, seed: int
     ) -> None:
+        require_room(settings, len(highs), actions)
         self.settings, self.spent, self._seed = settings, Spent(), seed
         self._updater = Updater(settings, highs, actions, self._generator("weights"))
         self._weights = self._updater.initial
-        self._replay = Replay(settings.replay, len(highs), actions)
+        self._replay = Replay(settings.replay, len(highs), actions, settings.games_at_once)
+        self._epoch: _Epoch | None = None
         self._pool = np.zeros((0, len(self._weights.online)), np.float32)
 
     @property
@@ -62,14 +82,24 @@ class Learner:
         )
         return min(1.0, max(shares))
 
+    @property
+    def is_learning(self) -> bool:
+        """Whether `epoch` has more to do."""
+        return self.share_done < 1 or self._epoch is not None
+
     def network(self) -> Network:
         """Return the result so far."""
         return self._updater.network(self._weights.average)
 
     def arrays(self) -> Arrays:
-        """Return a copy of all that later epochs depend on."""
+        """Return a copy of all that later turns depend on, but for the games of an open epoch."""
         arrays = self._weights._asdict() | {"spent": self.spent, "pool": self._pool}
-        replay = self._replay.arrays() if self.share_done < 1 else {}
+        if epoch := self._epoch:
+            self._collect_loss(epoch)
+            self._require_finite(np.asarray(self._weights.average).sum())
+            counts = [epoch.turn, epoch.loss, epoch.losses, epoch.rng.bit_generator.state]
+            arrays |= {"epoch": json_array(counts), "actor": epoch.actor, "rival": epoch.rival}
+        replay = self._replay.arrays() if self.is_learning else {}
         return {name: np.array(array) for name, array in (arrays | replay).items()}
 
     def restore(self, arrays: Arrays) -> None:
@@ -80,46 +110,53 @@ class Learner:
         self._pool = arrays["pool"]
         for name, array in self._replay.arrays().items():
             array[:] = arrays.get(name, 0)
+        if "epoch" in arrays:
+            epoch = self._epoch = _Epoch(np.random.default_rng(), arrays["actor"], arrays["rival"])
+            epoch.turn, epoch.loss, epoch.losses, state = json_in(arrays["epoch"])
+            epoch.rng.bit_generator.state = state
 
-    def epoch(self, games: Games, progress: OnProgress) -> float:
+    def epoch(self, games: Games, after_turn: OnProgress) -> float:
         """Train for `epoch_steps`, or to the limit. Return the mean loss."""
-        settings, rng = self.settings, self._generator("epoch", self.spent.epochs)
-        actor = rival = self._updater.network(self._weights.online)
-        losses, pending = list[float](), None
-        self._replay.begin(settings.games_at_once)
+        if self._epoch is None:
+            online = self._weights.online
+            self._epoch = _Epoch(self._generator("epoch", self.spent.epochs), online, online)
+            self._replay.begin()
+        epoch, turns = self._epoch, -(-self.settings.epoch_steps // self.settings.games_at_once)
         # JAX updates on its own threads while this one plays, with weights that are a turn old.
         with threadpool_limits(1, "blas"), np.errstate(over="ignore", invalid="ignore"):
-            for turn in range(math.ceil(settings.epoch_steps / settings.games_at_once)):
-                started = time.monotonic()
-                if turn % _TURNS_A_RIVAL == 0 and len(self._pool):
-                    rival = self._updater.network(rng.choice(self._pool))
-                observations, masks, seats = games.observe()
-                actions = self._explore(actor, observations, masks, rng)
-                if len(self._pool):
-                    theirs = np.flatnonzero(seats[: int(settings.pool * len(seats))])
-                    actions[theirs] = rival.choose(
-                        observations[theirs], masks[theirs], settings.pool_temperature, rng
-                    )
-                self._replay.add(observations, masks, seats, actions)
-                payoffs, ended, finished = games.step(actions)
-                self._replay.reward(payoffs, ended)
-
-                if self.spent.steps >= settings.warm_up:
-                    batches = self._replay.sample(rng, settings.updates, settings.batch)
-                    losses += self._checked(pending)
-                    old, rate = self._weights, self._annealed(settings.learning_rate)
-                    self._weights, pending = self._updater.update(old, batches, rate)
-                    actor = self._updater.network(old.online)
-
-                self._spend(len(seats), finished, time.monotonic() - started)
-                progress(Progress(int(self.share_done * _PROGRESS_STEPS), _PROGRESS_STEPS))
-                if self.share_done == 1:
-                    break
-        losses += self._checked(pending)
-        self._checked(np.asarray(self._weights.average).sum())
+            while epoch.turn < turns and self.share_done < 1:
+                self._take_turn(games, epoch)
+                after_turn(Progress(int(self.share_done * _PROGRESS_STEPS), _PROGRESS_STEPS))
+        self._collect_loss(epoch)
+        self._require_finite(np.asarray(self._weights.average).sum())
         self._pool = np.vstack([self._pool[1 - _POOL_SIZE :], np.asarray(self._weights.average)])
-        self.spent = self.spent._replace(epochs=self.spent.epochs + 1)
-        return sum(losses) / max(1, len(losses))
+        self.spent, self._epoch = self.spent._replace(epochs=self.spent.epochs + 1), None
+        return epoch.loss / max(1, epoch.losses)
+
+    def _take_turn(self, games: Games, epoch: _Epoch) -> None:
+        """Step every game once, and update."""
+        settings, rng, started = self.settings, epoch.rng, time.monotonic()
+        if epoch.turn % _TURNS_A_RIVAL == 0 and len(self._pool):
+            epoch.rival = rng.choice(self._pool)
+        observations, masks, seats = games.observe()
+        actions = self._explore(self._updater.network(epoch.actor), observations, masks, rng)
+        if len(self._pool):
+            theirs = np.flatnonzero(seats[: int(settings.pool * len(seats))])
+            actions[theirs] = self._updater.network(epoch.rival).choose(
+                observations[theirs], masks[theirs], settings.pool_temperature, rng
+            )
+        self._replay.add(observations, masks, seats, actions)
+        payoffs, ended, finished = games.step(actions)
+        self._replay.reward(payoffs, ended)
+
+        if self.spent.steps >= settings.warm_up:
+            batches = self._replay.sample(rng, settings.updates, settings.batch)
+            self._collect_loss(epoch)
+            old, rate = self._weights, self._annealed(settings.learning_rate)
+            self._weights, epoch.pending = self._updater.update(old, batches, rate)
+            epoch.actor = old.online
+        epoch.turn += 1
+        self._spend(len(seats), finished, time.monotonic() - started)
 
     def _explore(
         self,
@@ -142,13 +179,17 @@ class Learner:
             share = min(1, max(0, self.spent.steps - settings.warm_up) / settings.anneal_steps)
         return ends[0] + share * (ends[1] - ends[0])
 
-    def _checked(self, loss: Any) -> list[float]:
-        if loss is not None and not math.isfinite(loss):
+    def _collect_loss(self, epoch: _Epoch) -> None:
+        if epoch.pending is not None:
+            self._require_finite(loss := float(epoch.pending))
+            epoch.loss, epoch.losses, epoch.pending = epoch.loss + loss, epoch.losses + 1, None
+
+    def _require_finite(self, value: float) -> None:
+        if not math.isfinite(value):
             raise RunError(
                 f"the loss turned NaN at step {self.spent.steps:,}. The last good checkpoint is "
                 "kept. Start again with a lower learning rate."
             )
-        return [] if loss is None else [float(loss)]
 
     def _spend(self, steps: int, games: int, seconds: float) -> None:
         old = self.spent

@@ -27,24 +27,24 @@ class Transitions(NamedTuple):
 
 
 class Replay:
-    """The last `size` decisions."""
+    """The last `size` decisions, of so many `games` at once."""
 
-    def __init__(self, size: int, inputs: int, actions: int) -> None:
+    def __init__(self, size: int, inputs: int, actions: int, games: int) -> None:
         self.observations = np.zeros((size, inputs), np.uint8)
         self.masks = np.zeros((size, actions), np.bool_)
         self.actions = np.zeros(size, np.int16)
         self.rewards = np.zeros(size, np.float32)
         self.following = np.zeros(size, np.int32)
         self.written = np.zeros(1, np.int64)
-        self._latest = np.zeros((0, 2), np.intp)
+        self.latest = np.full((games, 2), -1, np.intp)
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         """Return its contents, not copied."""
-        return {name: array for name, array in vars(self).items() if not name.startswith("_")}
+        return dict(vars(self))
 
-    def begin(self, games: int) -> None:
-        """Start to follow some new games."""
-        self._latest = np.full((games, 2), -1, np.intp)
+    def begin(self) -> None:
+        """Start to follow new games."""
+        self.latest.fill(-1)
 
     def add(
         self,
@@ -59,16 +59,16 @@ class Replay:
         self.written += len(games)
         self.observations[rows], self.masks[rows], self.actions[rows] = observations, masks, actions
         self.rewards[rows], self.following[rows] = 0, _WAITING
-        before = self._latest[games, seats]
+        before = self.latest[games, seats]
         self.following[before[before >= 0]] = rows[before >= 0]
-        self._latest[games, seats] = rows
+        self.latest[games, seats] = rows
 
     def reward(self, payoffs: NDArray[np.floating], ended: NDArray[np.bool_]) -> None:
         """Close the episodes that `ended`, paying seat 0 their payoffs and seat 1 the opposite."""
         games = np.flatnonzero(ended)
-        rows, rewards = self._latest[games], payoffs[games, None] * [1, -1]
+        rows, rewards = self.latest[games], payoffs[games, None] * [1, -1]
         self.rewards[rows[rows >= 0]], self.following[rows[rows >= 0]] = rewards[rows >= 0], _LAST
-        self._latest[games] = -1
+        self.latest[games] = -1
 
     def sample(self, rng: np.random.Generator, *shape: int) -> Transitions:
         """Return transitions drawn evenly, with `shape` as their leading axes."""

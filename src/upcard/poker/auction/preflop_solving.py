@@ -1,10 +1,13 @@
 """Solving the betting before the flop, with each hand worth its equity once the flop comes."""
 
+import functools
 import itertools
 from collections.abc import Sequence
 
 import numpy as np
 
+from upcard.core.executors import Workers
+from upcard.core.progress import OnProgress, Progress
 from upcard.poker.combos import all_combos
 from upcard.poker.equities import equity
 from upcard.poker.solver.deals import BOARD, Holdings, arrange
@@ -13,14 +16,23 @@ from upcard.poker.solver.tree import Node, Tree
 from upcard.poker.starting_hands import CELL_NAMES, CELL_OF_COMBO, CELL_SIZES
 
 
-def starting_hand_margins(trials: int) -> Numbers:
+def starting_hand_margins(trials: int, workers: Workers, progress: OnProgress) -> Numbers:
     """Return [starting hand, other]: wins minus losses when each gets a third card, by sampling."""
     margins = np.zeros((len(CELL_NAMES),) * 2)
-    for seed, (row, column) in enumerate(itertools.combinations(range(len(CELL_NAMES)), 2)):
-        hands = CELL_NAMES[row], CELL_NAMES[column]
-        result = equity(*hands, cards=(3, 3), trials=trials, seed=seed, workers=1)
-        margins[row, column] = 2 * result.players[0].equity - 1
+    cells = list(itertools.combinations(range(len(CELL_NAMES)), 2))
+    sampled = workers.map(functools.partial(_margin, trials), enumerate(cells))
+    for done, (cell, margin) in enumerate(zip(cells, sampled, strict=True), 1):
+        margins[cell] = margin
+        progress(Progress(done, len(cells)))
     return margins - margins.T
+
+
+def _margin(trials: int, numbered: tuple[int, tuple[int, int]]) -> float:
+    seed, (row, column) = numbered
+    hands = CELL_NAMES[row], CELL_NAMES[column]
+    return (
+        2 * equity(*hands, cards=(3, 3), trials=trials, seed=seed, workers=1).players[0].equity - 1
+    )
 
 
 def preflop_solver(root: Node, margins: Numbers, locks: Sequence[Lock] = ()) -> Solver:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from upcard.core.cards import DECK_SIZE
 from upcard.core.executors import Workers, even_chunks
 from upcard.core.kernels import i64, internal, kernel, u64
+from upcard.core.progress import OnProgress, Progress, ignore_progress
 from upcard.poker.auction.boards import RENAMINGS, boards_of, standard_forms
 from upcard.poker.combos import all_combos, mask_of, renumbered
 from upcard.poker.incremental import Hand, add_card, hand_of, overlap, strength_of
@@ -17,7 +18,7 @@ from upcard.poker.tables import STRONGEST
 Counts = NDArray[np.int32]
 
 _PAIRS, _ALL = math.comb(DECK_SIZE, 2), DECK_SIZE
-_RIVERS_A_CHUNK = 1000
+_RIVERS_A_CHUNK = 250
 # A hand meets this many run-outs, third cards of its own, and opposing pairs.
 _MEETINGS = math.comb(47, 2) * 45 * math.comb(44, 2)
 
@@ -32,7 +33,9 @@ class _Scratch(NamedTuple):
     triples: Counts
 
 
-def third_card_table(flops: NDArray[Any], workers: Workers) -> NDArray[np.float64]:
+def third_card_table(
+    flops: NDArray[Any], workers: Workers, progress: OnProgress = ignore_progress
+) -> NDArray[np.float64]:
     """Return [flop, hand]: the equity of 3 cards against 2, less that of 2 against 3."""
     pairs = all_combos(2)
     runouts = [pairs.cards[pairs.mask & mask_of(flop) == 0] for flop in flops]
@@ -46,21 +49,22 @@ def third_card_table(flops: NDArray[Any], workers: Workers) -> NDArray[np.float6
     uses = uses[np.argsort(river_of)]
     images = np.array([renumbered(2, suits) for suits in RENAMINGS])
 
-    def add_up(chunk: range) -> Counts:
-        margins, sums = (
-            np.zeros((len(chunk), _PAIRS), np.int32),
-            np.zeros((len(flops), _PAIRS), np.int32),
-        )
-        by_level = np.empty((2, 2 * _PAIRS + 1, _ALL + 1), np.int32)
-        scratch = _Scratch(np.empty(_PAIRS, np.int32), np.empty(STRONGEST + 1, np.int32), *by_level)
-        for board, row in zip(boards_of(rivers[chunk]), margins, strict=True):
-            _solve_river(board, scratch, row)
-        start, end = np.searchsorted(uses[:, 0], [chunk.start, chunk.stop])
-        _add_to_flops(margins, uses[start:end] - [chunk.start, 0, 0], images, sums)
-        return sums
+    sums, start = np.zeros((len(flops), _PAIRS), np.int32), 0
+    chunks = (boards_of(rivers[chunk]) for chunk in even_chunks(len(rivers), _RIVERS_A_CHUNK))
+    for margins in workers.map(_margins_on, chunks):
+        first, last = np.searchsorted(uses[:, 0], [start, start + len(margins)])
+        _add_to_flops(margins, uses[first:last] - [start, 0, 0], images, sums)
+        progress(Progress(start := start + len(margins), len(rivers)))
+    return sums / (2.0 * _MEETINGS)
 
-    sums = sum(workers.map(add_up, even_chunks(len(rivers), _RIVERS_A_CHUNK)))
-    return np.asarray(sums, np.float64) / (2.0 * _MEETINGS)
+
+def _margins_on(rivers: NDArray[np.uint8]) -> Counts:
+    margins = np.zeros((len(rivers), _PAIRS), np.int32)
+    by_level = np.empty((2, 2 * _PAIRS + 1, _ALL + 1), np.int32)
+    scratch = _Scratch(np.empty(_PAIRS, np.int32), np.empty(STRONGEST + 1, np.int32), *by_level)
+    for board, row in zip(rivers, margins, strict=True):
+        _solve_river(board, scratch, row)
+    return margins
 
 
 @kernel

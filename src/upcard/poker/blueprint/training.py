@@ -1,6 +1,7 @@
 """Training a blueprint, as a run that can be resumed."""
 
 import dataclasses
+import itertools
 import math
 import shlex
 import time
@@ -13,10 +14,10 @@ import numpy as np
 from pydantic import Field
 
 from upcard.core.checkpoints import Arrays
-from upcard.core.errors import InputError, require_type
+from upcard.core.errors import require_type
 from upcard.core.executors import Workers, thread_workers, worker_count
 from upcard.core.files import PathLike
-from upcard.core.memory import bytes_text, free_bytes
+from upcard.core.memory import require_memory
 from upcard.core.progress import OnProgress, Progress, ignore_progress
 from upcard.core.runs import Manifest, Run, start_run, stored_settings
 from upcard.core.settings import Settings, between
@@ -32,9 +33,8 @@ from upcard.poker.rules import Auction
 
 KIND = "auction-train"
 BLUEPRINT_FILE = "blueprint.npz"
-CHECKPOINT_SECONDS = 20.0
 
-_EPOCH_BOARDS = 200
+_EPOCH_BOARDS, _EPOCH_SECONDS = 200, 10.0
 _UNIT_BOARDS = 100_000
 """The board whose deals weigh 1."""
 _JITTER = 0.25
@@ -151,10 +151,15 @@ class Trainer:
         self.boards = int(saved.get("boards", 0))
 
     def learn(self, boards: int, workers: Workers) -> float:
-        """Learn from more boards, and return seat 0's mean payoff on them."""
-        payoffs = sum(workers.map(self._learn_board, range(self.boards, self.boards + boards)))
-        self.boards += boards
-        return payoffs / (boards * DEALS_A_BOARD)
+        """Learn from more boards, or fewer if they are slow. Return seat 0's mean payoff."""
+        first, deadline = self.boards, time.monotonic() + _EPOCH_SECONDS
+        numbers = itertools.takewhile(
+            lambda board: board == first or time.monotonic() < deadline,
+            range(first, first + boards),
+        )
+        payoffs = list(workers.map(self._learn_board, numbers))
+        self.boards += len(payoffs)
+        return sum(payoffs) / (len(payoffs) * DEALS_A_BOARD)
 
     def state(self) -> Arrays:
         """Return all that later boards depend on. The arrays are its own."""
@@ -185,12 +190,16 @@ class Trainer:
 
 
 def _layout(settings: BlueprintSettings) -> Layout:
+    def advice(free: int) -> str:
+        for divisor in (2, 3, 5, 10, 25, 250):
+            clusters = tuple(max(2, count // divisor) for count in settings.clusters)
+            smaller = Layout(settings.abstraction()._replace(clusters=clusters))
+            if _BYTES_A_CHOICE * smaller.size <= free:
+                return f"It would fit with clusters {','.join(map(str, clusters))}, or fewer sizes."
+        return "Use fewer sizes."
+
     layout = Layout(settings.abstraction())
-    if (needed := _BYTES_A_CHOICE * layout.size) > (free := free_bytes()):
-        raise InputError(
-            f"this blueprint needs {bytes_text(needed)} of memory, and {bytes_text(free)} is free. "
-            "Use fewer sizes or clusters."
-        )
+    require_memory("this blueprint", _BYTES_A_CHOICE * layout.size, advice)
     return layout
 
 
@@ -199,8 +208,8 @@ def _complete(
 ) -> BlueprintTraining:
     saved, boards = run.begin(), -(-settings.deals // DEALS_A_BOARD)
     trainer = Trainer(settings, layout, run.manifest.seed, saved)
-    seconds = saved_at = float(saved["seconds"]) if saved else 0.0
-    started, share_done = time.monotonic() - seconds, 0.0
+    seconds = float(saved["seconds"]) if saved else 0.0
+    started, share_done = time.monotonic() - seconds, seconds / (settings.seconds or math.inf)
 
     with thread_workers(workers) as pool:
         while share_done < 1 and trainer.boards < boards:
@@ -208,8 +217,8 @@ def _complete(
             seconds, deals = time.monotonic() - started, trainer.boards * DEALS_A_BOARD
             share_done = max(trainer.boards / boards, seconds / (settings.seconds or math.inf))
             run.log({"deals": deals, "seconds": seconds, "value": value})
-            if share_done >= 1 or seconds - saved_at >= CHECKPOINT_SECONDS:
-                run.save(trainer.state() | {"seconds": np.array(saved_at := seconds)})
+            if share_done >= 1 or run.is_stale:
+                run.save(trainer.state() | {"seconds": np.array(seconds)})
             progress(Progress(int(1000 * min(share_done, 1)), 1000, f"{deals:,} deals"))
 
     write_blueprint(run.folder / BLUEPRINT_FILE, trainer.blueprint())

@@ -12,7 +12,7 @@ from upcard.core.checkpoints import Arrays
 from upcard.core.errors import InputError, SettingError, quoted, suggestion
 from upcard.core.executors import thread_workers, worker_count
 from upcard.core.files import PathLike, user_path
-from upcard.core.memory import bytes_text, free_bytes
+from upcard.core.memory import bytes_text, free_bytes, require_memory
 from upcard.core.progress import OnProgress, Progress, ignore_progress
 from upcard.core.runs import Manifest, Run, read_manifest, reopen_run, start_run, stored_settings
 from upcard.core.settings import Settings, between
@@ -27,13 +27,13 @@ from upcard.poker.spots.spot_file import read_spot
 KIND = "solve"
 RULES_VERSION = 1
 DEFAULT_TARGET = 0.5
-CHECKPOINT_SECONDS = 20.0
 
 _MOST_ITERATIONS = 1_000_000
 _ITERATIONS_FOR_A_TARGET = 100_000
 _FIRST_CHECK = 16
 _FASTEST_FALL = 1.7  # Exploitability seldom falls faster than this power of the iterations.
 _PROGRESS_STEPS = 1000
+_LESS = "fewer sizes, narrower ranges or a lower max_raises."
 
 
 class SolveSettings(Settings):
@@ -160,12 +160,14 @@ def _estimate(game: SpotGame, settings: SolveSettings, workers: int) -> Estimate
 
 
 def _require_memory(game: SpotGame, settings: SolveSettings, workers: int) -> None:
-    if not (size := _estimate(game, settings, workers)).fits:
-        raise InputError(
-            f"the spot needs {bytes_text(size.memory_bytes)} of memory, and "
-            f"{bytes_text(size.free_bytes)} is free. Use fewer sizes, narrower ranges, "
-            "a lower max_raises or a depth limit, such as streets = 2."
-        )
+    def advice(free: int) -> str:
+        for streets in range(game.streets - 1, 0, -1):
+            shallower = SpotGame(Spot(**game.spot.to_json() | {"streets": streets, "lock": []}))
+            if (needed := _estimate(shallower, settings, workers).memory_bytes) <= free:
+                return f"With streets = {streets} it needs {bytes_text(needed)}. Or use {_LESS}"
+        return f"Use {_LESS}"
+
+    require_memory("the spot", _estimate(game, settings, workers).memory_bytes, advice)
 
 
 def _complete(
@@ -225,8 +227,7 @@ def _iterate(
 ) -> list[Check]:
     checks = _checks_in(saved) if saved else []
     solver.load()
-    saved_at = time.monotonic()
-    started = saved_at - (float(saved["seconds"]) if saved else 0.0)
+    started = time.monotonic() - (float(saved["seconds"]) if saved else 0.0)
     while True:
         solver.iterate()
         seconds = time.monotonic() - started
@@ -241,9 +242,8 @@ def _iterate(
                 return checks
         if progress is not ignore_progress:
             progress(_progress(settings, checks, solver.iterations, seconds))
-        if run and time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
+        if run and run.is_stale:
             run.save(solver.state() | {"checks": np.array(checks), "seconds": np.array(seconds)})
-            saved_at = time.monotonic()
 
 
 def _checks_in(saved: Arrays) -> list[Check]:

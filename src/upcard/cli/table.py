@@ -1,0 +1,27 @@
+"""`upcard table`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from upcard.cli import output
+from upcard.cli.options import Cluster, Json, Workers, flag
+
+
+def table(
+    name: Annotated[str, Argument(metavar="NAME", help="third-card, preflop or starting-hands.")],
+    out: Annotated[Path, flag("FILE", "A new file: .npz, or .csv for starting-hands.")],
+    workers: Workers = None,
+    cluster: Cluster = None,
+    as_json: Json = False,
+) -> None:
+    """Work out one of the shipped poker tables anew."""
+    from upcard.jobs.tables import make_table
+
+    with output.progress_bar("Working") as progress:
+        path = make_table(name, out=out, workers=workers, cluster=cluster, progress=progress)
+    if as_json:
+        output.show_json({"path": str(path.absolute())})
+    else:
+        output.show(f"Wrote {path}")

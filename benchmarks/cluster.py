@@ -15,7 +15,7 @@ import psutil
 import upcard
 from benchmarks.harness import Bench, Rival, heading, row, timed
 from upcard.core.cluster import BATCH_SECONDS, cluster_at
-from upcard.core.executors import Workers
+from upcard.core.executors import BATCH_FILL, Workers
 
 _CHUNKS, _HANDS = 3000, 400_000
 _LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
@@ -32,7 +32,7 @@ def run(bench: Bench) -> None:
             for title, workers in ("To a thread", cluster), ("To a child", cluster.in_processes()):
                 workers.batch_seconds = 0
                 costs = min(_overhead(workers, scheduler) for _ in range(bench.repeats))
-                fed = BATCH_SECONDS / max(costs[1:])
+                fed = BATCH_FILL * BATCH_SECONDS / max(costs[1:])
                 row(title, *(f"{1000 * seconds:.2f} ms" for seconds in costs), f"{fed:.0f}")
 
         def play(cluster: str | None = None) -> None:

@@ -168,6 +168,42 @@ def test_a_changed_bot_file_is_refused_until_the_run_has_finished(cli, tmp_path)
     assert upcard.resume("done") == done
 
 
+READER = """
+import json, pathlib
+STYLE = json.loads((pathlib.Path(__file__).parent / "style.json").read_text())
+def act(view, rng, weights=""):
+    import lazy
+    return "call"
+"""
+
+
+@pytest.mark.parametrize("changed", ["style.json", "lazy.py", "w.pt"])
+def test_a_change_to_what_a_bot_reads_is_refused(cli, tmp_path, monkeypatch, changed):
+    for name, text in {"bot.py": READER, "style.json": "1", "lazy.py": "1", "w.pt": "1"}.items():
+        (tmp_path / name).write_text(text)
+    with pytest.raises(RunInterrupted):
+        upcard.match(
+            "holdem", "bot.py:weights=w.pt", "call", 400, out="a", progress=interrupt_at(1)
+        )
+    (tmp_path / changed).write_text("2")
+    assert f"{changed} has changed" in cli.error("resume a")
+    (tmp_path / changed).write_text("1")
+    monkeypatch.chdir("a")
+    assert "would not find" in cli.error("resume .")
+    monkeypatch.chdir(tmp_path)
+    assert cli.json("resume a")["faults"] == [0, 0]
+
+
+def test_a_bots_own_log_does_not_stop_a_resume(cli, tmp_path):
+    (tmp_path / "seen.txt").touch()
+    (tmp_path / "bot.py").write_text(
+        "def act(view, rng):\n    with open('seen.txt', 'a') as log: log.write('x')\n    return 'c'"
+    )
+    with pytest.raises(RunInterrupted):
+        upcard.match("holdem", "bot.py", "call", 400, out="cut", progress=interrupt_at(1))
+    assert cli.json("resume cut")["faults"] == [0, 0]
+
+
 @pytest.mark.parametrize("name", ["match-1", "tournament-1"])
 def test_a_stored_run_of_format_1_resumes(name, cli, tmp_path):
     shutil.copytree(DATA / "runs" / name, tmp_path / "run")

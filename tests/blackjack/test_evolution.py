@@ -7,9 +7,19 @@ import pytest
 
 import upcard
 from tests.samples import BLACKJACK, DATA, oracle_chart
-from upcard.blackjack import Code, EvolutionSettings, Rules, evolve, read_chart, score, solve
+from upcard.blackjack import (
+    Code,
+    EvolutionSettings,
+    Rules,
+    evolve,
+    fitness,
+    read_chart,
+    score,
+    solve,
+)
 from upcard.blackjack.genome import ChartGenome
 from upcard.blackjack.totals import hard, soft
+from upcard.core import runs
 
 THORP, PUBLISHED = -0.004089570335, -0.008892586218
 SMALL = {"population": 31, "generations": 8}
@@ -104,6 +114,24 @@ def test_an_interrupted_run_resumes_to_the_same_files(kind, tmp_path):
     assert steps == [7, 8]
     assert outcome(resumed) == outcome(whole)
     assert files(tmp_path / "cut") == files(tmp_path / "whole")
+
+
+def test_a_long_generation_goes_on_from_part_way(tmp_path, monkeypatch):
+    whole, played, play = evolve(settings=KINDS["own"], seed=2), [], fitness.tally_rounds
+
+    def counted(*given):
+        played.append(1)
+        if len(played) == 50:
+            raise KeyboardInterrupt
+        return play(*given)
+
+    monkeypatch.setattr(runs, "STALE_SECONDS", 0)
+    monkeypatch.setattr(fitness, "tally_rounds", counted)
+    with pytest.raises(KeyboardInterrupt):
+        evolve(settings=KINDS["own"], seed=2, workers=1, out=tmp_path)
+    monkeypatch.setattr(runs, "STALE_SECONDS", 15)
+    assert outcome(upcard.resume(tmp_path)) == outcome(whole)
+    assert len(played) == 31 * 8 + 1
 
 
 def test_resuming_a_finished_run_changes_nothing(tmp_path):

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import safetensors.numpy
 
 from upcard import InputError, RunError, resume
-from upcard.core import runs
+from upcard.core import checkpoints, runs
 from upcard.core.files import write_whole
 from upcard.core.runs import Manifest, read_manifest, reopen_run, run_folder, start_run
 
@@ -44,6 +45,19 @@ def test_an_interrupt_saves_the_last_committed_step(stopped):
         "grid": [[0, 3], [1, 4], [2, 5]],
     }
     assert (stopped / "log.jsonl").read_text() == '{"step": 1}\n{"step": 2}\n'
+
+
+def test_any_array_is_saved_as_the_safetensors_library_reads_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(checkpoints, "_PIECE_BYTES", 16)
+    arrays = {
+        f"{kind} {shape}": np.arange(np.prod(shape, dtype=int)).astype(kind).reshape(shape).T
+        for kind in ("?", "u1", "i2", "u2", "i4", "f4", "i8", "u8", "f8")
+        for shape in ((), (0, 3), (3, 5))
+    }
+    checkpoints.write_checkpoint(tmp_path / "file", checkpoints.Checkpoint(arrays, 0, 0), "")
+    loaded = safetensors.numpy.load_file(tmp_path / "file")
+    for name, array in arrays.items():
+        np.testing.assert_array_equal(loaded[name], array, strict=True)
 
 
 def test_a_long_run_checkpoints_as_it_goes(tmp_path, monkeypatch):

@@ -98,6 +98,7 @@ def test_a_tournament_equals_the_local_one_also_when_a_worker_is_killed_midway(d
         if at.done > at.total / 10 and dask.bare.poll() is None:
             assert dask.bare.children()  # It has been playing.
             dask.bare.kill()
+            dask.bare.wait()
 
     local = start("local", workers=1)
     assert start("whole", cluster=dask.address) == local

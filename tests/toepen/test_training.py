@@ -9,6 +9,7 @@ import pytest
 import upcard
 from tests.samples import DATA
 from upcard import InputError, RunError
+from upcard.core import runs
 from upcard.core.errors import RunInterrupted
 from upcard.core.streams import Key
 from upcard.learn.dqn.learner import Learner
@@ -98,6 +99,22 @@ def test_an_interrupted_training_resumes_to_the_same_weights(tmp_path):
         assert upcard.resume(tmp_path / "cut").win_rates == whole.win_rates
     assert weights(tmp_path / "cut") == weights(whole.folder)
     assert len((tmp_path / "cut" / "log.jsonl").read_text().splitlines()) == 3
+
+
+def test_self_play_goes_on_from_the_middle_of_an_epoch(tmp_path, monkeypatch):
+    def interrupt(at):
+        if at.done > 0.5 * at.total:
+            raise KeyboardInterrupt
+        monkeypatch.setattr(runs, "STALE_SECONDS", 0 if at.done > 0.48 * at.total else 15)
+
+    whole = upcard.train("toepen", TINY, out=tmp_path / "whole", test_games=1, seed=1)
+    with pytest.raises(RunInterrupted):
+        upcard.train("toepen", TINY, out=tmp_path / "cut", test_games=1, seed=1, progress=interrupt)
+    monkeypatch.undo()
+    shares = []
+    upcard.resume(tmp_path / "cut", progress=lambda at: shares.append(at.done / at.total))
+    assert 0.5 < shares[0] < 0.52
+    assert weights(tmp_path / "cut") == weights(whole.folder)
 
 
 def test_a_nan_keeps_the_last_good_checkpoint(tmp_path):

@@ -26,7 +26,7 @@ from upcard.core.streams import choose_seed
 
 KIND = "blackjack-evolve"
 
-_BYTES_A_CHART = (8_000, 30_000)
+_BYTES_A_CHART = (6_000, 20_000)
 """At the peak of a generation, as measured: without splitting, and with it."""
 _ONE_DECK = Rules(decks=1, split_hands=1)
 _DEFAULT_SETTINGS = EvolutionSettings()

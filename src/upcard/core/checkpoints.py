@@ -2,18 +2,19 @@
 
 import hashlib
 import json
+import os
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 import safetensors
-import safetensors.numpy
 from numpy.typing import NDArray
 
 from upcard.core.errors import InputError
 from upcard.core.files import drafted
 
 Arrays = dict[str, NDArray[Any]]
+_PIECE_BYTES = 1 << 27
 
 
 class Checkpoint(NamedTuple):
@@ -37,19 +38,34 @@ def json_in(array: NDArray[np.uint8]) -> Any:
 
 def write_checkpoint(path: Path, checkpoint: Checkpoint, owner: str) -> None:
     """Save a checkpoint. `owner` says which run it belongs to."""
-    # safetensors copies an array's memory as it lies, so it must lie in C order.
-    arrays = {name: np.asarray(array, order="C") for name, array in checkpoint.arrays.items()}
     notes = {
         "log_bytes": str(checkpoint.log_bytes),
         "log_crc": str(checkpoint.log_crc),
         "owner": _digest(owner.encode()),
         "sha256": _seal(checkpoint),
     }
-    with drafted(path) as draft:
-        try:
-            safetensors.numpy.save_file(arrays, draft, metadata=notes)
-        except safetensors.SafetensorError as error:
-            raise OSError(f"{path} cannot be written ({error})") from None
+    with drafted(path) as draft, draft.open("wb") as file:
+        _write_safetensors(file, checkpoint.arrays, notes)
+
+
+def _write_safetensors(file: BinaryIO, arrays: Arrays, notes: dict[str, str]) -> None:
+    """The library writes in one call, which for gigabytes would shut out Ctrl-C."""
+    header: dict[str, Any] = {"__metadata__": notes}
+    # The widest first, so that each is aligned.
+    names, end = sorted(arrays, key=lambda name: -arrays[name].itemsize), 0
+    for name in names:
+        array = arrays[name]
+        kind = "BOOL" if array.dtype == bool else f"{array.dtype.kind.upper()}{8 * array.itemsize}"
+        offsets = [end, end := end + array.nbytes]
+        header[name] = {"dtype": kind, "shape": array.shape, "data_offsets": offsets}
+    text = json.dumps(header).encode()
+    text += b" " * (-len(text) % 8)
+    file.write(len(text).to_bytes(8, "little") + text)
+    for name in names:
+        data = arrays[name].ravel().view(np.uint8).data
+        for start in range(0, len(data), _PIECE_BYTES):
+            if file.write(data[start : start + _PIECE_BYTES]) == _PIECE_BYTES:
+                os.fsync(file.fileno())
 
 
 def read_checkpoint(path: Path, owner: str) -> Checkpoint:

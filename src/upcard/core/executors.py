@@ -18,6 +18,8 @@ _Chunk = TypeVar("_Chunk")
 _Answer = TypeVar("_Answer")
 
 MAX_WORKERS = 1024
+BATCH_FILL = 0.8
+"""Of its seconds, so that few batches run over and are cut short."""
 _QUEUED_PER_WORKER = 4
 _WAKE_SECONDS = 0.5
 
@@ -77,8 +79,8 @@ class Workers:
                 continue
             (answers, seconds), batch = self._answer(future), sent.pop(future)
             backlog.settle(batch, len(answers))
-            fitting = int(self.batch_seconds * len(answers) / max(seconds, 1e-6))
-            size = max(1, min(fitting * 3 // 4, size + len(answers)))
+            fitting = int(BATCH_FILL * self.batch_seconds * len(answers) / max(seconds, 1e-6))
+            size = max(1, min(fitting, size + len(answers)))
             yield from zip((number for number, _ in batch), answers, strict=False)
 
     def _sender(self, work: Callable[[Any], Any]) -> Callable[[Any], Future[Any]]:

@@ -23,7 +23,7 @@ _RUN_FILES = (
     "weights.safetensors",
     "blueprint.npz",
 )
-_DRAFT = re.compile(r"\.[0-9a-f]{8}\.tmp|\.tmp\w{6}")  # Ours, and those of safetensors.
+_DRAFT = re.compile(r"\.[0-9a-f]{8}\.tmp")
 _MARKED_ENCODINGS = (
     (codecs.BOM_UTF32_LE, "utf-32"),  # Before UTF-16, whose mark begins the same.
     (codecs.BOM_UTF32_BE, "utf-32"),

@@ -66,7 +66,9 @@ def accounts(
                     facets = narrator.facets(game.position, seat) if narrator and is_sorted else {}
                     ledgers[bot].add(game, seat, facets)
         if games and any(ledger.plain.games != games for ledger in ledgers.values()):
-            raise InputError(f"it does not have the {games:,} games of each bot.")
+            raise InputError(
+                f"it does not have the {games:,} games of each bot. Move it away for a shorter page."
+            )
         most_steps = _MOST_STEPS // (most_losses * len(ledgers))
         return [
             Account(

@@ -14,6 +14,7 @@ from upcard.core.errors import InputError
 from upcard.core.files import write_whole
 
 FORMAT = 1
+_MOST_BYTES = 10**9
 Floats = NDArray[np.float32]
 
 
@@ -83,6 +84,8 @@ def write_network(path: Path, network: Network, notes: Mapping[str, str]) -> Non
 def read_network(path: Path) -> tuple[Network, dict[str, str]]:
     """Return a saved network and its metadata, or say what is wrong with the file."""
     try:
+        if path.stat().st_size > _MOST_BYTES:
+            raise InputError(f"{path} is over the limit of 1 GB. Is it the right file?")
         with safetensors.safe_open(path, framework="numpy") as file:
             notes = file.metadata() or {}
             if not notes.keys() >= {"format", "activation", "dueling", "sha256"}:

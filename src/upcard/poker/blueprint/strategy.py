@@ -72,7 +72,7 @@ def read_blueprint(path: Path) -> Blueprint:
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > _MOST_UNPACKED_BYTES:
-                raise ValueError
+                raise InputError(f"{path} unpacks to over the limit of 4 GB for a blueprint.")
         with np.load(path) as file:
             notes = json.loads(file["notes"].item())
             if notes["format"] > FORMAT:

@@ -93,7 +93,6 @@ def _time_small_solves(bench: Bench) -> None:
         "A river of 6 decisions, any hands",
         "Once a board",
         "Tree and tables",
-        "New ranges",
         "An iteration",
     )
     for sizes in ((2, 2), (2, 3), (3, 3)):
@@ -113,4 +112,4 @@ def _small_solve(betting: Betting, hands: Callable[[], Runouts]) -> list[Callabl
         return Solver(Tree(betting_tree(betting)), deal, runouts.weights)
 
     made = solver()
-    return [lambda: hands().deal(), solver, lambda: made.restart(runouts.weights), made.iterate]
+    return [lambda: hands().deal(), solver, made.iterate]

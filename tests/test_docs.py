@@ -2,12 +2,14 @@
 
 import doctest
 import re
+import shutil
+from pathlib import Path
 
 import pytest
 
 from tests.samples import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def pages_with(text):
@@ -23,9 +25,14 @@ def test_python_examples_give_what_they_show(page):
 
 @pages_with("```sh\nupcard ")
 def test_commands_run(page, cli):
-    blocks = re.findall(r"```sh\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
-    for line in re.findall(r"^upcard (.*?)(?: +#.*)?$", "".join(blocks), re.MULTILINE):
-        assert cli(line).stdout
+    """A block with a title is saved as that file. Commands that take long are in console blocks."""
+    blocks = r'^```(\w+)(?: title="(.*?)")?\n(.*?)^```'
+    for language, title, text in re.findall(blocks, page.read_text("utf-8"), re.DOTALL | re.M):
+        if title:
+            Path(title).write_text(text, "utf-8")
+        for program, words in re.findall(r"^(upcard|cp) (.*?)(?: +#.*)?$", text, re.MULTILINE):
+            if language == "sh":
+                assert cli(words).stdout if program == "upcard" else shutil.copy(*words.split())
 
 
 @pages_with("](")

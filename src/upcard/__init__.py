@@ -11,20 +11,17 @@ if TYPE_CHECKING:
     from upcard.arena import Match, Tournament
     from upcard.catalog import load_bot, load_game
     from upcard.core.game import Bot, Codec, Game, State
-    from upcard.jobs import (
-        Advice,
-        Training,
-        advise,
-        bundle_bot,
-        check_bot,
-        export,
-        import_logs,
-        match,
-        new_bot,
-        resume,
-        tournament,
-        train,
-    )
+    from upcard.core.progress import Progress
+    from upcard.jobs.advice import Advice, advise
+    from upcard.jobs.bot_folders import check_bot, new_bot
+    from upcard.jobs.bundling import bundle_bot
+    from upcard.jobs.exporting import export
+    from upcard.jobs.game_logs import import_logs
+    from upcard.jobs.listing import bots
+    from upcard.jobs.matches import match, tournament
+    from upcard.jobs.resuming import resume
+    from upcard.jobs.tables import make_table
+    from upcard.jobs.training import Training, train
     from upcard.reports import report
 
 __all__ = [
@@ -35,6 +32,7 @@ __all__ = [
     "IllegalActionError",
     "InputError",
     "Match",
+    "Progress",
     "RunError",
     "State",
     "Tournament",
@@ -43,12 +41,14 @@ __all__ = [
     "__version__",
     "advise",
     "blackjack",
+    "bots",
     "bundle_bot",
     "check_bot",
     "export",
     "import_logs",
     "load_bot",
     "load_game",
+    "make_table",
     "match",
     "new_bot",
     "poker",
@@ -59,25 +59,23 @@ __all__ = [
     "train",
 ]
 
+# `envs` is not listed above, since `import *` must work without its extra.
 _PACKAGES = ("blackjack", "envs", "poker", "toepen")
 _HOMES = {
     "arena": ("Match", "Tournament"),
     "catalog": ("load_bot", "load_game"),
     "core.game": ("Bot", "Codec", "Game", "State"),
-    "jobs": (
-        "Advice",
-        "Training",
-        "advise",
-        "bundle_bot",
-        "check_bot",
-        "export",
-        "import_logs",
-        "new_bot",
-        "match",
-        "resume",
-        "tournament",
-        "train",
-    ),
+    "core.progress": ("Progress",),
+    "jobs.advice": ("Advice", "advise"),
+    "jobs.bot_folders": ("check_bot", "new_bot"),
+    "jobs.bundling": ("bundle_bot",),
+    "jobs.exporting": ("export",),
+    "jobs.game_logs": ("import_logs",),
+    "jobs.listing": ("bots",),
+    "jobs.matches": ("match", "tournament"),
+    "jobs.resuming": ("resume",),
+    "jobs.tables": ("make_table",),
+    "jobs.training": ("Training", "train"),
     "reports": ("report",),
 }
 

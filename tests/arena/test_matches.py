@@ -17,8 +17,8 @@ from upcard.arena import schedule
 from upcard.core.errors import RunInterrupted
 
 
-def without_folder(result):
-    return dataclasses.replace(result, folder=None)
+def without_run(result):
+    return dataclasses.replace(result, run=None)
 
 
 def logged(folder):
@@ -98,8 +98,8 @@ def test_workers_change_nothing(tmp_path, monkeypatch):
         )
         for count in (1, 3)
     )
-    assert without_folder(one) == without_folder(three)
-    assert logged(one.folder) == logged(three.folder)
+    assert without_run(one) == without_run(three)
+    assert logged(one.run) == logged(three.run)
 
 
 def test_until_decided_stops_early_or_at_its_cap():
@@ -110,7 +110,8 @@ def test_until_decided_stops_early_or_at_its_cap():
         True,
     )
     level = upcard.match("holdem", "call", "call", 1000, until_decided=True, seed=1)
-    assert (level.verdict, level.n, level.warnings) == ("undecided", 1000, ())
+    (warning,) = level.warnings
+    assert (level.verdict, level.n, "play alike" in warning) == ("undecided", 1000, True)
 
 
 @pytest.mark.parametrize(
@@ -152,8 +153,8 @@ def test_an_interrupted_run_resumes_to_the_same_result(start, tmp_path):
     with pytest.raises(RunInterrupted):
         start(out=tmp_path / "cut", progress=interrupt_at(400))
     for _ in ("resumed", "finished"):
-        assert without_folder(upcard.resume(tmp_path / "cut")) == without_folder(whole)
-    assert logged(tmp_path / "cut") == logged(whole.folder)
+        assert without_run(upcard.resume(tmp_path / "cut")) == without_run(whole)
+    assert logged(tmp_path / "cut") == logged(whole.run)
 
 
 def test_a_changed_bot_file_is_refused_until_the_run_has_finished(cli, tmp_path):
@@ -173,7 +174,7 @@ import json, pathlib
 STYLE = json.loads((pathlib.Path(__file__).parent / "style.json").read_text())
 def act(view, rng, weights=""):
     import lazy
-    return "call"
+    return view.check_or_call()
 """
 
 
@@ -197,7 +198,8 @@ def test_a_change_to_what_a_bot_reads_is_refused(cli, tmp_path, monkeypatch, cha
 def test_a_bots_own_log_does_not_stop_a_resume(cli, tmp_path):
     (tmp_path / "seen.txt").touch()
     (tmp_path / "bot.py").write_text(
-        "def act(view, rng):\n    with open('seen.txt', 'a') as log: log.write('x')\n    return 'c'"
+        "def act(view, rng):\n    with open('seen.txt', 'a') as log: log.write('x')\n"
+        "    return view.check_or_call()"
     )
     with pytest.raises(RunInterrupted):
         upcard.match("holdem", "bot.py", "call", 400, out="cut", progress=interrupt_at(1))

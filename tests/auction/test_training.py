@@ -10,7 +10,8 @@ from tests.samples import DATA
 from upcard import InputError
 from upcard.core import memory, runs
 from upcard.core.errors import RunInterrupted
-from upcard.jobs import BlueprintSettings, bot_folders
+from upcard.jobs import bundling
+from upcard.poker import BlueprintSettings
 from upcard.poker.blueprint import strategy, training
 from upcard.poker.blueprint.strategy import read_blueprint
 
@@ -26,7 +27,7 @@ def tiny(tmp_path_factory):
 
 def test_more_deals_make_a_better_bot_and_threads_do_no_harm(tiny, tmp_path):
     upcard.train("auction", TINY.replace(deals=300_000), out=tmp_path, seed=1, workers=2)
-    bots = [f"{folder}:river=false,adapt=false" for folder in (tmp_path, tiny.folder)]
+    bots = [f"{folder}:river=false,adapt=false" for folder in (tmp_path, tiny.run)]
     assert upcard.match("auction", *bots, 3000, seed=1, workers=1).verdict == "better"
 
 
@@ -43,26 +44,26 @@ def test_an_interrupted_training_resumes_to_the_same_blueprint(tiny, tmp_path, m
     with pytest.raises(InputError, match="upcard resume"):
         upcard.load_bot("auction", tmp_path)
     assert upcard.resume(tmp_path, workers=1) == upcard.resume(tmp_path)
-    resumed, unbroken = (read_blueprint(f / "blueprint.npz") for f in (tmp_path, tiny.folder))
+    resumed, unbroken = (read_blueprint(f / "blueprint.npz") for f in (tmp_path, tiny.run))
     assert np.array_equal(resumed.weights, unbroken.weights)
     assert len((tmp_path / "log.jsonl").read_text().splitlines()) == 4
 
 
 def test_a_blueprint_holds_the_command_that_makes_it_again(tiny, cli):
-    blueprint = read_blueprint(tiny.folder / "blueprint.npz")
+    blueprint = read_blueprint(tiny.run / "blueprint.npz")
     again = cli.json(f"{blueprint.command.removeprefix('upcard')} --workers 1")
     assert again["deals"] == 2048
     assert np.array_equal(read_blueprint(again["weights"]).weights, blueprint.weights)
 
 
 def test_a_bundled_run_takes_its_blueprint_along(tiny, tmp_path, monkeypatch):
-    monkeypatch.setattr(bot_folders, "_step", lambda *_: None)
-    run = shutil.copytree(tiny.folder, tmp_path / "run")
-    bundle = bot_folders.bundle_bot(f"{run}:river=off", tmp_path / "bundle").path
+    monkeypatch.setattr(bundling, "_step", lambda *_: None)
+    run = shutil.copytree(tiny.run, tmp_path / "run")
+    bundle = bundling.bundle_bot(f"{run}:river=off", out=tmp_path / "bundle").path
     shutil.rmtree(run)
     monkeypatch.chdir(bundle)
     bundled = json.loads(Path("bundle.json").read_text())["bot"]
-    result = upcard.match("auction", bundled, f"{tiny.folder}:river=off", 200, seed=1, workers=1)
+    result = upcard.match("auction", bundled, f"{tiny.run}:river=off", 200, seed=1, workers=1)
     assert (result.plain_mean, result.faults) == (0, (0, 0))
 
 
@@ -83,7 +84,7 @@ def test_seconds_can_end_it_first(tmp_path):
 
 @pytest.mark.parametrize("damage", ["empty", "text", "cut", "flip", "other", "shape", "newer"])
 def test_a_damaged_or_foreign_blueprint_is_refused(tiny, tmp_path, damage, monkeypatch):
-    good, path = tiny.folder / "blueprint.npz", tmp_path / "bad.npz"
+    good, path = tiny.run / "blueprint.npz", tmp_path / "bad.npz"
     data, blueprint = good.read_bytes(), read_blueprint(good)
     flipped = data[:500] + bytes([data[500] ^ 1]) + data[501:]
     path.write_bytes({"text": b"a,b\n", "cut": data[:-99], "flip": flipped}.get(damage, b""))

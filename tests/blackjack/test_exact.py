@@ -213,7 +213,7 @@ def test_a_mistake_costs_what_it_takes_from_the_best_chart():
     best = solve(rules)
     result = score(best.chart.with_cell("hard 16", "9", "S"), rules)
     (mistake,) = result.mistakes
-    assert (mistake.hand, mistake.upcard, mistake.code, mistake.best) == ("hard 16", "9", "S", "H")
+    assert (mistake.row, mistake.upcard, mistake.code, mistake.best) == ("hard 16", "9", "S", "H")
     loss = naive.upcard_value(best.chart, rules, 9) - naive.upcard_value(result.chart, rules, 9)
     assert mistake.cost == pytest.approx(loss / 13, abs=1e-12)
 
@@ -227,7 +227,7 @@ def test_a_code_that_plays_the_same_is_no_mistake():
 def test_a_mistake_that_only_another_one_leads_to_is_listed():
     best = solve(rules := Rules(split_hands=1))
     result = score(best.chart.with_cell("soft 12", 6, "H").with_cell("soft 13", 6, "Ds"), rules)
-    assert [mistake.hand for mistake in result.mistakes] == ["soft 13", "soft 12"]
+    assert [mistake.row for mistake in result.mistakes] == ["soft 13", "soft 12"]
     assert sum(mistake.cost for mistake in result.mistakes) == exactly(best.chart_ev - result.ev)
 
 

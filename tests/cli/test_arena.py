@@ -1,4 +1,8 @@
+import shutil
+
 import pytest
+
+from tests.samples import DATA
 
 
 def test_a_match_has_the_promised_keys(cli):
@@ -47,3 +51,36 @@ def test_bots_are_listed_with_their_options(cli):
 def test_bad_input_leaves_no_run(line, message, cli, tmp_path):
     assert message in cli.error(line)
     assert not list(tmp_path.glob("runs/*"))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "export duel --out {}",
+        "report duel --out {}",
+        "tournament holdem call fold -n 2 --csv {}",
+        "solution solved --csv {}",
+        "solution solved --kinds-csv {}",
+        "blackjack solve --out {}",
+    ],
+)
+def test_an_output_replaces_its_own_kind_and_nothing_else(line, cli, tmp_path):
+    cli("match holdem call fold -n 2 --out duel")
+    shutil.copytree(DATA / "runs" / "solve-1", "solved")
+    (tmp_path / "my.py").write_text("print('mine')")
+    assert "exists and is not" in cli.error(line.format("my.py"))
+    assert (tmp_path / "my.py").read_text() == "print('mine')"
+    for _ in ("new", "again"):
+        cli(line.format("output"))
+
+
+def test_bots_that_play_alike_are_said_to(cli):
+    said = cli("match holdem call call -n 400 --seed 1").stdout
+    assert ("Every deal and its mirror cancelled" in said, "dominate" in said) == (True, False)
+
+
+def test_a_warning_about_many_pairs_is_given_once(cli):
+    warnings = cli.json("tournament holdem fold random nimoa -n 10 --seed 1")["warnings"]
+    assert [text.partition(":")[0] for text in warnings] == [
+        "fold v random, fold v nimoa, random v nimoa"
+    ]

@@ -1,6 +1,7 @@
 """A person at a real terminal."""
 
 import itertools
+import json
 import os
 import re
 import select
@@ -148,7 +149,7 @@ def test_a_drill_says_what_a_mistake_costs():
 def test_a_charts_own_mistakes_can_be_drilled():
     chart, rules = CHARTS / "thorp-no-split.csv", blackjack.Rules(decks=1, split_hands=1)
     shown = typed(f"blackjack drill {chart} --mistakes --decks 1 --split-hands 1", "h\ns\n" * 10)
-    wrong = {(each.hand, each.upcard) for each in blackjack.score(chart, rules).mistakes}
+    wrong = {(each.row, each.upcard) for each in blackjack.score(chart, rules).mistakes}
     assert set() < set(re.findall(r"On (\w+ \w+) against (.)", shown)) <= wrong
 
 
@@ -157,3 +158,15 @@ def test_the_best_charts_answers_are_legal_and_nearly_the_best_for_the_exact_car
     asked = list(itertools.islice(questions(blackjack.solve(rules).chart, rules, Random(1)), 150))
     assert sum(each.answer == each.decision.best for each in asked) >= 135
     assert all(each.answer in each.decision.actions for each in asked)
+
+
+def test_with_json_the_talk_is_on_standard_error():
+    def result(line, text):
+        done = CliRunner().invoke(app, [*line.split(), "--json"], input=text)
+        assert " > " in done.stderr
+        return json.loads(done.stdout)
+
+    assert result("play holdem fold -n 1 --seed 1", "r6\n")["payoffs"] == [2]
+    drilled = result("blackjack drill -n 12 --seed 1", "s\n" * 12)
+    shown = typed("blackjack drill -n 12 --seed 1", "s\n" * 12)
+    assert f"{drilled['right']} of 12 right. Your mistakes cost {drilled['cost']:.1%}" in shown

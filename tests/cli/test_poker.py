@@ -22,7 +22,7 @@ def test_strength_gives_the_published_example(cli):
     result = cli.json("strength AdQc --board 3h4cJh")
     figures = [round(result[key], 3) for key in ("hs", "ppot", "npot", "ehs", "ehs_optimistic")]
     assert figures == [0.585, 0.208, 0.274, 0.511, 0.672]
-    text = cli("strength 9h8h --board Th7c2h --samples 100").stdout
+    text = cli("strength 9h8h --board Th7c2h --trials 100").stdout
     assert "Ten high (Th 9h 8h 7c 2h), a flush draw, 8 straight outs" in text
 
 

@@ -49,7 +49,7 @@ def test_effective_strength_to_the_river_is_equity():
 def test_the_river_has_no_potential_and_the_nuts_have_none_to_gain():
     river = strength("AdQc", "3h4cJh9s2d")
     assert (river.ppot, river.npot, river.ehs) == (0, 0, river.hs)
-    nuts = strength("AsKs", "QsJsTs", samples=10)
+    nuts = strength("AsKs", "QsJsTs", trials=10)
     assert [getattr(nuts, figure) for figure in FIGURES] == [1, 0, 0, 1, 1]
 
 
@@ -63,8 +63,8 @@ def test_a_spot_is_remembered_under_other_suits_unless_the_range_tells_them_apar
 
 def test_samples_centre_on_the_exact_figures_and_spread_as_their_errors_say():
     spot = {"hole": "AdQc", "board": "3h4cJh", "against": "50%,AK:0.1"}
-    exact, runs = strength(**spot), [strength(**spot, samples=1000, seed=n) for n in range(400)]
-    assert runs[0] == strength(**spot, samples=1000, seed=0)
+    exact, runs = strength(**spot), [strength(**spot, trials=1000, seed=n) for n in range(400)]
+    assert runs[0] == strength(**spot, trials=1000, seed=0)
     assert np.sum(runs[0].table) == 1000
     for figure in FIGURES:
         values = [getattr(run, figure) for run in runs]
@@ -80,7 +80,7 @@ def test_samples_centre_on_the_exact_figures_and_spread_as_their_errors_say():
         ("AdQc", "", {}, "Before the flop, ask for equity"),
         ("AdQc", "3hAdJh", {}, "Ad is both in the hand and on the board"),
         ("AdAc", "3hAhJh", {"against": "AA"}, "has no hand left"),
-        ("AdQc", "3h4cJh", {"samples": 0}, "samples must be"),
+        ("AdQc", "3h4cJh", {"trials": 0}, "trials must be"),
     ],
 )
 def test_an_impossible_spot_is_refused(hole, board, options, complaint):

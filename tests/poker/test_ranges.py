@@ -135,8 +135,6 @@ def test_the_grid_has_suited_hands_above_the_pairs():
     hands, expected = Range("AA,AQs:0.5,3c2d"), np.zeros((13, 13))
     expected[0, 0], expected[0, 2], expected[12, 11] = 1, 0.5, 1 / 12
     assert (hands.grid() == expected).all()
-    rows = [line.split() for line in hands.grid_text().splitlines()]
-    assert (rows[0][:3], rows[12][10:], len(rows)) == (["AA", ".", "AQs*"], [".", "32o*", "."], 13)
 
 
 def test_a_range_is_a_mapping_and_a_value():

@@ -242,7 +242,7 @@ def test_a_bundle_plays_without_the_rest_of_upcard(cli, tmp_path):
         "    return view.raise_or_call(self.size) if view.to_call == 1 else call(view)\n"
         "def call(view): return view.check_or_call()"
     )
-    assert cli.json("bot bundle my.py:file=size.txt --out bundled")["zipped_bytes"] < 10e6
+    assert cli.json("bot bundle my.py:file=size.txt --out bundled")["zipped_bytes"] < 6e6
     compiled = sorted((tmp_path / "bundled" / "cache").rglob("*.nbc"))
     results = [
         upcard.match("auction", bot, "random", 200, seed=1, clock=30, python=sys.executable)

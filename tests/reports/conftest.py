@@ -28,7 +28,7 @@ def opened(browser, tmp_path):
     page.on("request", lambda asked: asked.is_navigation_request() or troubles.append(asked.url))
 
     def opened(run, **options):
-        page.goto(upcard.report(run, tmp_path / "page.html", **options).as_uri())
+        page.goto(upcard.report(run, out=tmp_path / "page.html", **options).as_uri())
         assert page.evaluate("document.documentElement.scrollWidth") <= 375
         return page
 

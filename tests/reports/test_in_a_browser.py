@@ -28,7 +28,7 @@ def log_of(folder):
 def test_the_slider_shows_each_generations_chart_and_its_exact_value(opened, tmp_path):
     settings = blackjack.EvolutionSettings(population=20, generations=6)
     result = blackjack.evolve(blackjack.Rules(decks=1), settings, seed=1, out=tmp_path / "run")
-    page, rules = opened(result.folder), result.score.rules
+    page, rules = opened(result.run), result.score.rules
     assert page.inner_text("#standing") == f"Generation 6: {result.ev:+.4%}"
     assert page.locator("#evolved .marked").count() == len(result.score.mistakes)
     best = blackjack.solve(rules).chart
@@ -36,7 +36,7 @@ def test_the_slider_shows_each_generations_chart_and_its_exact_value(opened, tmp
 
     page.locator("#generation").fill("1")
     page.click("#forward")
-    chart = blackjack.read_chart(result.folder / "charts" / "generation-3.csv")
+    chart = blackjack.read_chart(result.run / "charts" / "generation-3.csv")
     assert page.inner_text("#standing") == f"Generation 3: {blackjack.score(chart, rules).ev:+.4%}"
     assert page.locator("#evolved td").all_inner_texts() == names_of(chart)
     assert 0 < page.locator("#evolved .marked").count() <= (chart.codes != best.codes).sum()
@@ -51,7 +51,7 @@ def test_a_training_stands_beside_the_published_one(opened, tmp_path):
         steps=600, hidden=(4,), games_at_once=8, warm_up=50, batch=8, replay=512, epoch_steps=200
     )
     result = upcard.train("toepen", settings, out=tmp_path / "run", test_games=40, seed=1)
-    page = opened(result.folder)
+    page = opened(result.run)
     rate = result.win_rates["lowest"]
     assert rows_of(page, "#win-rates tbody tr")[2] == [
         "lowest",
@@ -74,7 +74,7 @@ def test_a_blueprints_training(opened):
 
 def test_a_match_accounts_for_every_chip_and_replays_its_worst_hand(opened, tmp_path):
     result = upcard.match("auction", "random", "call", 400, seed=1, out=tmp_path / "run")
-    page = opened(result.folder)
+    page = opened(result.run)
     assert result.verdict in page.inner_text("h1").lower()
     assert f"{result.mean:+.3f} ± {result.stderr:.3f}" in page.inner_text(".facts")
     for bot, sign in ((1, -1), (0, 1)):
@@ -88,7 +88,7 @@ def test_a_match_accounts_for_every_chip_and_replays_its_worst_hand(opened, tmp_
         sign = 1 if game["seats"][0] == 0 else -1
         return sign * game["payoff"], sign * (game["payoff"] - game["luck"])
 
-    worst, replay = min(log_of(result.folder), key=gain), page.locator(".replay:visible").first
+    worst, replay = min(log_of(result.run), key=gain), page.locator(".replay:visible").first
     assert f"Deal {worst['deal']}: {gain(worst)[0]:g} against call" in replay.inner_text()
     words = worst["position"].split()
     game, seat = upcard.load_game("auction"), worst["seats"][0]
@@ -105,7 +105,7 @@ def test_a_match_accounts_for_every_chip_and_replays_its_worst_hand(opened, tmp_
 def test_a_tournaments_matrix_is_its_results(opened, tmp_path):
     bots = ["lowest", "random", "highest-nofold"]
     result = upcard.tournament("toepen", bots, n=60, seed=1, out=tmp_path / "run")
-    page, ranked = opened(result.folder), [each.bot for each in result.ranking]
+    page, ranked = opened(result.run), [each.bot for each in result.ranking]
     assert [row[0] for row in rows_of(page, "#ranking tbody tr")] == ranked
     a, b = bots.index(ranked[0]), bots.index(ranked[2])
     cell = f"{result.mean[a][b]:+.2f} ± {result.stderr[a][b]:.2f} {result.win_rate[a][b]:.1%}"
@@ -113,7 +113,7 @@ def test_a_tournaments_matrix_is_its_results(opened, tmp_path):
     page.locator(".tabs button").nth(2).click()
     seats = rows_of(page, ".account:visible tbody:first-child tr")[1:]
     assert sum(int(row[3]) for row in seats) == round(result.ranking[2].mean * 120)
-    assert opened(result.folder, bot=ranked[2]).inner_text(".tabs button") == ranked[2]
+    assert opened(result.run, bot=ranked[2]).inner_text(".tabs button") == ranked[2]
 
 
 def test_names_faults_and_output_stay_text(opened, tmp_path):
@@ -137,8 +137,8 @@ def test_a_users_game_is_shown_without_running_its_file(opened, tmp_path):
     game = shutil.copy(KUHN, tmp_path)
     result = upcard.match(game, "random", "random", 40, seed=1, out=tmp_path / "run")
     (tmp_path / "kuhn.py").unlink()
-    shown = opened(result.folder).inner_text(".replay code")
-    assert shown in [game["position"] for game in log_of(result.folder)]
+    shown = opened(result.run).inner_text(".replay code")
+    assert shown in [game["position"] for game in log_of(result.run)]
 
 
 @pytest.fixture(scope="module")
@@ -152,7 +152,7 @@ def shown_row(name, row, actions):
 
 
 def test_a_solve_is_walked_by_clicks(opened, solution):
-    page = opened(solution.folder, decisions=10_000)
+    page = opened(solution.run, decisions=10_000)
     assert "holds all" in page.inner_text("#extent")
     for word in ("x", "x", "Qh"):
         page.click(f"#choices [value='{word}']")
@@ -168,12 +168,12 @@ def test_a_solve_is_walked_by_clicks(opened, solution):
 
 
 def test_a_line_that_is_left_out_can_be_a_pages_root(opened, solution):
-    page = opened(solution.folder, decisions=2)
+    page = opened(solution.run, decisions=2)
     assert "the likeliest 2 decisions" in page.inner_text("#extent")
-    page = opened(solution.folder, line="x x", decisions=1)
+    page = opened(solution.run, line="x x", decisions=1)
     page.click("#choices [value='Ac']")
     assert page.inner_text("#absent code").endswith('--line "x x Ac"')
-    page = opened(solution.folder, line="x x Ac")
+    page = opened(solution.run, line="x x Ac")
     at = solution.at("x x Ac")
     assert rows_of(page, "#details tr")[1] == shown_row("All", at.oop.total, at.actions)
 

@@ -84,13 +84,3 @@ def test_cfr_plus_on_leduc_gets_as_far_as_openspiels():
         LEDUC["cfr_plus_exploitability_at_1000"], rel=0.1
     )
     assert solver.value(0) == pytest.approx(-solver.value(1), abs=1e-6)
-
-
-def test_a_restarted_solver_is_as_good_as_new():
-    used, weights = leduc(), [np.arange(1.0, 7.0), np.arange(6.0, 0.0, -1.0)]
-    used.iterate(5)
-    used.restart(weights)
-    new = Solver(used.tree, used.deal, weights)
-    for solver in (used, new):
-        solver.iterate(20)
-    assert used.value(0) == new.value(0) != leduc().value(0)

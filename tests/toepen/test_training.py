@@ -97,7 +97,7 @@ def test_an_interrupted_training_resumes_to_the_same_weights(tmp_path):
         )
     for _ in ("resumed", "finished"):
         assert upcard.resume(tmp_path / "cut").win_rates == whole.win_rates
-    assert weights(tmp_path / "cut") == weights(whole.folder)
+    assert weights(tmp_path / "cut") == weights(whole.run)
     assert len((tmp_path / "cut" / "log.jsonl").read_text().splitlines()) == 3
 
 
@@ -114,7 +114,13 @@ def test_self_play_goes_on_from_the_middle_of_an_epoch(tmp_path, monkeypatch):
     shares = []
     upcard.resume(tmp_path / "cut", progress=lambda at: shares.append(at.done / at.total))
     assert 0.5 < shares[0] < 0.52
-    assert weights(tmp_path / "cut") == weights(whole.folder)
+    assert weights(tmp_path / "cut") == weights(whole.run)
+
+
+def test_settings_read_in_python_as_their_flags_do():
+    assert TrainingSettings(seconds=3600) == TrainingSettings.preset(seconds=3600)
+    assert TrainingSettings(seconds=3600).steps is None
+    assert TrainingSettings(temperature=0.1).temperature == (0.1, 0.1)
 
 
 def test_a_nan_keeps_the_last_good_checkpoint(tmp_path):
@@ -161,7 +167,7 @@ def test_mismatched_weights_are_refused(notes, complaint, tmp_path):
 @pytest.mark.parametrize(
     ("flags", "complaint"),
     [
-        ("--preset orignal", "Did you mean original?"),
+        ("--preset orignal", "must be default or original"),
         ("--hidden 8,x", "--hidden must"),
         ("--temperature 0", "--temperature must"),
         ("--replay 100", "--replay must be at least"),

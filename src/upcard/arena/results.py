@@ -1,6 +1,5 @@
 """What a match and a tournament return."""
 
-import dataclasses
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,17 +10,12 @@ import numpy as np
 
 from upcard.arena import summaries
 from upcard.arena.estimates import Sample
+from upcard.core.results import json_of
 from upcard.core.spreadsheets import csv_text
 
-_RANK_DRAWS = 4000
+_RANK_DRAWS, _MOST_PAIRS_NAMED = 4000, 10
 
 Matrix = tuple[tuple[float, ...], ...]
-
-
-def _json(result: "Match | Tournament") -> dict[str, Any]:
-    fields = dataclasses.asdict(result)
-    folder = fields.pop("folder")
-    return fields | {"run": folder and str(folder.absolute())}
 
 
 @dataclass(frozen=True)
@@ -77,11 +71,11 @@ class Match:
     notes: tuple[str, ...]
     unit: str
     seed: int
-    folder: Path | None
+    run: Path | None
 
     def to_json(self) -> dict[str, Any]:
         """Return what `upcard match --json` prints."""
-        return _json(self)
+        return json_of(self)
 
     def _repr_html_(self) -> str:
         from upcard.core.display import html
@@ -120,7 +114,7 @@ class Tournament:
     notes: tuple[str, ...]
     unit: str
     seed: int
-    folder: Path | None
+    run: Path | None
 
     def __post_init__(self) -> None:
         matrices = (self.mean, self.stderr, self.win_rate)
@@ -171,16 +165,16 @@ class Tournament:
             win_rate=tuple(map(tuple, win_rate.tolist())),
             ranking=tuple(sorted(standings, key=lambda standing: standing.rank)),
             first_faults=tuple(first_faults),
-            warnings=tuple(f"{' v '.join(m.bots)}: {text}" for m in matches for text in m.warnings),
+            warnings=_gathered_warnings(matches),
             notes=tuple(dict.fromkeys(note for match in matches for note in match.notes)),
             unit=first.unit,
             seed=first.seed,
-            folder=first.folder,
+            run=first.run,
         )
 
     def to_json(self) -> dict[str, Any]:
         """Return what `upcard tournament --json` prints."""
-        return _json(self)
+        return json_of(self)
 
     def to_csv(self) -> str:
         """Return a row for each bot against each other one."""
@@ -196,3 +190,17 @@ class Tournament:
         ranking = html.table(summaries.RANKING_HEADER, summaries.ranking_rows(self), text_columns=1)
         verdict, terms = summaries.tournament_verdict(self), summaries.tournament_terms(self)
         return html.for_notebook(verdict, ranking, terms, *summaries.remarks(self))
+
+
+def _gathered_warnings(matches: Sequence[Match]) -> tuple[str, ...]:
+    """Return each warning once, after the pairs that it is about."""
+    pairs: dict[str, list[str]] = {}
+    for match in matches:
+        for text in match.warnings:
+            pairs.setdefault(text, []).append(" v ".join(match.bots))
+    return tuple(
+        ", ".join(named[:_MOST_PAIRS_NAMED])
+        + f" and {len(named) - _MOST_PAIRS_NAMED:,} more" * (len(named) > _MOST_PAIRS_NAMED)
+        + f": {text}"
+        for text, named in pairs.items()
+    )

@@ -67,7 +67,7 @@ def play(
     folder = run.folder if run else None
     return [
         counted.standings.match(
-            number, entrants[a], entrants[b], until_decided=until_decided, seed=seed, folder=folder
+            number, entrants[a], entrants[b], until_decided=until_decided, seed=seed, run=folder
         )
         for number, (a, b) in enumerate(counted.pairings)
     ]
@@ -133,7 +133,8 @@ class _Count:
         pairs = self.standings.boards[pairing].pairs
         names = " v ".join(self._schedule.entrants[bot].name for bot in self.pairings[pairing])
         done, total = pairing * deals + int(pairs.size), deals * len(self.pairings)
-        self._progress(Progress(2 * done, 2 * total, f"{names}  {pairs.mean:+.3f}"))
+        lead = f"{pairs.mean:+.3f}" if pairs.mean or pairs.squares else "alike on every deal so far"
+        self._progress(Progress(2 * done, 2 * total, f"{names}  {lead}"))
 
 
 def _record(run: Run, pairing: Pairing, played: Played) -> None:

@@ -13,7 +13,11 @@ from upcard.core.checkpoints import Arrays, json_array, json_in
 
 _FRAGILE = (
     "A few games dominate the variance, or one more big one would, so the interval may miss far "
-    "more often than 5% of the time. Play more games, or play until decided."
+    "more often than 5% of the time. Play more games, or a match until decided."
+)
+_ALIKE = (
+    "Every deal and its mirror cancelled exactly, so the bots seem to play alike. A difference "
+    "that comes up rarely would need more games."
 )
 _UNEVEN = (
     "Blocks differ far more than their games explain, as when a bot picks a style for a whole "
@@ -64,7 +68,7 @@ class Standings:
         *,
         until_decided: bool,
         seed: int,
-        folder: Path | None,
+        run: Path | None,
     ) -> Match:
         """Return the result of the numbered pairing."""
         board, terms, remembers = self.boards[pairing], self._terms, a.remembers or b.remembers
@@ -73,7 +77,9 @@ class Standings:
             (int(board.faults), int(board.their_faults)),
             self._first_faults[pairing],
         )
-        warnings = [_FRAGILE] * found.is_fragile + [_UNEVEN] * found.is_uneven
+        is_alike = board.pairs.size > 1 and board.pairs.mean == board.pairs.squares == 0
+        warnings = [_ALIKE if is_alike else _FRAGILE] * (found.is_fragile or is_alike)
+        warnings += [_UNEVEN] * found.is_uneven
         warnings += [_UNMIRRORED] * bool(board.unmirrored)
         warnings += [
             f"{bot.name} had {count:,} fault{'s' * (count > 1)}. The default action stood in, so "
@@ -117,5 +123,5 @@ class Standings:
             notes=(_OVER_PAIRS,) if remembers and found.sample != "block" else (),
             unit=terms.unit,
             seed=seed,
-            folder=folder,
+            run=run,
         )

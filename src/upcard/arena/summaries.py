@@ -52,7 +52,8 @@ def tournament_verdict(result: "Tournament") -> str:
 
 def tournament_terms(result: "Tournament") -> str:
     """Return what was played."""
-    return f"{result.game}: {result.n:,} games a pair, seed {result.seed}. Means are {result.unit}."
+    unit = f"{'for' if result.unit.startswith('a ') else 'in'} {result.unit}"
+    return f"{result.game}: {result.n:,} games a pair, seed {result.seed}. Means are {unit}."
 
 
 def ranking_rows(result: "Tournament") -> list[tuple[str, ...]]:

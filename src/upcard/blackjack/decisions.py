@@ -32,7 +32,7 @@ class Decision:
     """A hand against an upcard. If the dealer peeks, that has shown no natural."""
 
     hand: tuple[str, ...]
-    up: str
+    upcard: str
     seen: tuple[str, ...]
     rules: Rules
     actions: dict[str, float]
@@ -45,7 +45,7 @@ class Decision:
 
     def to_json(self) -> dict[str, Any]:
         """Return what `upcard blackjack hand --json` prints."""
-        cards = {"hand": self.hand, "up": self.up, "seen": self.seen}
+        cards = {"hand": self.hand, "upcard": self.upcard, "seen": self.seen}
         return {
             "best": self.best,
             "actions": self.actions,

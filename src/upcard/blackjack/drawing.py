@@ -63,13 +63,13 @@ def evolution_terms(settings: "EvolutionSettings", seed: int) -> str:
 
 def mistake_row(mistake: "Mistake") -> tuple[str, ...]:
     """Return a row under `MISTAKE_HEADER`."""
-    return mistake.hand, mistake.upcard, mistake.code, mistake.best, f"{100 * mistake.cost:.5f}"
+    return mistake.row, mistake.upcard, mistake.code, mistake.best, f"{100 * mistake.cost:.5f}"
 
 
 def decision_title(decision: "Decision") -> str:
     """Return the hand, and its best action."""
     seen = f", with {','.join(decision.seen)} gone" if decision.seen else ""
-    return f"{','.join(decision.hand)} against {decision.up}{seen}: {decision.best}."
+    return f"{','.join(decision.hand)} against {decision.upcard}{seen}: {decision.best}."
 
 
 def action_rows(decision: "Decision") -> list[tuple[str, ...]]:
@@ -104,7 +104,7 @@ def legend_html(*charts: Chart, mark: str = "") -> Markup:
 
 def score_html(score: "Score", *others: tuple[str, float]) -> str:
     """Return a score for a notebook."""
-    marked = {(mistake.hand, mistake.upcard) for mistake in score.mistakes}
+    marked = {(mistake.row, mistake.upcard) for mistake in score.mistakes}
     mistakes = html.table(MISTAKE_HEADER, map(mistake_row, score.mistakes[:12]), text_columns=4)
     return html.for_notebook(
         f"Rules: {score.rules}",

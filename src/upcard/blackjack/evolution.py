@@ -12,8 +12,8 @@ from upcard.blackjack.fitness import Scorer, exact_fitness, own_deal_fitness, sh
 from upcard.blackjack.genome import ChartGenome, GenomeName
 from upcard.blackjack.policy import policy_of
 from upcard.blackjack.rules import Rules
-from upcard.core.errors import SettingError, quoted
-from upcard.core.settings import between
+from upcard.core.errors import SettingError
+from upcard.core.settings import between, preset_named
 from upcard.core.streams import stream_key
 from upcard.learn.genetic import Fitness, GeneticSettings, Population, breed, random_population
 
@@ -41,11 +41,9 @@ class EvolutionSettings(GeneticSettings):
         return given | {"fitness": fitness} | (_SIMULATION | asked if fitness != "exact" else {})
 
     @classmethod
-    def preset(cls, name: str, **changes: Any) -> "EvolutionSettings":
+    def preset(cls, name: str = "default", **changes: Any) -> "EvolutionSettings":
         """Return the preset "default" or "original", with `changes`."""
-        if name not in _PRESETS:
-            raise SettingError("preset", f"must be {' or '.join(_PRESETS)}, not {quoted(name)}.")
-        return cls(**(_PRESETS[name] | changes))
+        return cls(**preset_named(name, _PRESETS) | changes)
 
 
 _SIMULATION = {"rounds": 500_000, "shared_deals": True}

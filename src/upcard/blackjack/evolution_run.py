@@ -45,7 +45,7 @@ class Evolution:
     generations: tuple[Generation, ...]
     settings: EvolutionSettings
     seed: int
-    folder: Path | None
+    run: Path | None
 
     @property
     def chart(self) -> Chart:
@@ -65,13 +65,13 @@ class Evolution:
     @property
     def chart_path(self) -> Path | None:
         """The chart's file, if the evolution had a folder."""
-        return None if self.folder is None else self.folder / CHART_FILE
+        return None if self.run is None else self.run / CHART_FILE
 
     def to_json(self) -> dict[str, Any]:
         """Return what `upcard blackjack evolve --json` prints."""
         return self.score.to_json() | {
             "chart": self.chart_path and str(self.chart_path.absolute()),
-            "run": self.folder and str(self.folder.absolute()),
+            "run": self.run and str(self.run.absolute()),
             "rounds": self.rounds,
             "thorp_ev": self.thorp_ev,
             "genome_best_ev": self.genome_best_ev,
@@ -181,13 +181,11 @@ def _complete(
         generations=tuple(Generation(*row) for row in state.history.tolist()),
         settings=evolver.settings,
         seed=evolver.seed,
-        folder=run.folder if run else None,
+        run=run.folder if run else None,
     )
     if run:
-        # Paths are stored relative to the folder, which may move.
-        result = evolution.to_json() | {"chart": CHART_FILE, "run": "."}
         run.write(CHART_FILE, str(evolution.chart))
-        run.finish(result)
+        run.finish(evolution.to_json())
     return evolution
 
 

@@ -27,7 +27,7 @@ from upcard.core.streams import choose_seed
 class Mistake:
     """A cell that plays otherwise than the best chart's."""
 
-    hand: str
+    row: str
     upcard: str
     code: str
     best: str
@@ -138,7 +138,7 @@ def _mistakes(chart: Chart, best: Chart, rules: Rules) -> tuple[Mistake, ...]:
     costs = np.where(losses > 0, losses, mended - chart_value(chart, rules))
     mistakes = [
         Mistake(
-            hand=ROW_NAMES[row],
+            row=ROW_NAMES[row],
             upcard=CARD_NAMES[upcard],
             code=Code(chart.codes[row, upcard]).name,
             best=Code(best.codes[row, upcard]).name,

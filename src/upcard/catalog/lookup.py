@@ -56,14 +56,15 @@ def bot_maker(game: Game, bot: BotLike) -> Maker:
     return _maker(bot, game)
 
 
-def ready_maker(game: Game, bot: BotLike) -> Maker:
+def ready_maker(game: Game, bot: BotLike, python: str | None = None) -> Maker:
     """Return the recipe for a bot of `game`, having built it if it is a Pokerbots folder."""
     maker = bot_maker(game, bot)
     if getattr(maker.source(), "is_program", False) is not True:
         return maker
     from upcard.catalog.programs import built
+    from upcard.poker.pokerbots.folders import find_python
 
-    return built(maker)
+    return built(maker, find_python(python))
 
 
 def restored_maker(stored: Mapping[str, Any], game: Game | None = None) -> Maker:

@@ -73,6 +73,7 @@ def read_options(text: str, constructor: Any, owner: str) -> dict[str, Any]:
         try:
             if not equals and bool not in kinds:
                 raise ValueError
+            value = str(user_path(value)) if value.startswith("~/") else value  # No shell does.
             options[key] = _convert(value if equals else "true", kinds)
         except ValueError:
             wanted = " or ".join(_KINDS[kind][0] if kind in _KINDS else str(kind) for kind in kinds)

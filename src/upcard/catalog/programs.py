@@ -12,7 +12,6 @@ from upcard.core.errors import InputError, quoted
 from upcard.core.files import user_path
 from upcard.core.game import Game
 from upcard.poker import Auction
-from upcard.poker.pokerbots.dialect import BLINDS, STACK
 from upcard.poker.pokerbots.folders import (
     BUILD_SECONDS,
     COMMANDS_FILE,
@@ -20,6 +19,7 @@ from upcard.poker.pokerbots.folders import (
     checksum_of_sources,
     other_year,
 )
+from upcard.poker.rules.games import BLINDS, STACK
 
 _TARGET = "upcard.poker.pokerbots.program:ProgramBot"
 

@@ -4,15 +4,16 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument
 
+import upcard
 from upcard.cli import output
-from upcard.cli.options import Json, Seed, flag
+from upcard.cli.options import Game, Json, Seed, flag
 
 if TYPE_CHECKING:
-    from upcard.jobs import Advice
+    from upcard import Advice
 
 
 def advise(
-    game: Annotated[str, Argument(metavar="GAME", help="toepen, holdem, freezeout or auction.")],
+    game: Game,
     bot: Annotated[str, Argument(metavar="BOT", help="A name, a file or a run.")],
     position: Annotated[
         list[str],
@@ -24,11 +25,9 @@ def advise(
     seed: Seed = None,
     as_json: Json = False,
 ) -> None:
-    """Say what a bot would do in a position, from one seat's knowledge."""
-    from upcard import jobs
-
+    """Say what a bot would do in a position."""
     with output.progress_bar("Thinking"):
-        advice = jobs.advise(game, bot, " ".join(position), draws=draws, seed=seed)
+        advice = upcard.advise(game, bot, " ".join(position), draws=draws, seed=seed)
     output.report(advice, _show_advice, as_json=as_json)
 
 

@@ -38,6 +38,6 @@ def _show_remarks(result: Match | Tournament, first_faults: Sequence[str | None]
     for bot, fault in zip(result.bots, first_faults, strict=True):
         if fault:
             remarks += [f"The first fault of {bot}:", *(f"  {line}" for line in fault.splitlines())]
-    if result.folder:
-        remarks.append(f"The run is in {result.folder}.")
+    if result.run:
+        remarks.append(f"The run is in {result.run}.")
     show(*([""] if remarks else []), *remarks)

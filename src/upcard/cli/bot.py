@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
+import upcard
 from upcard.cli import output
 from upcard.cli.options import BuildSeconds, Json, Python
 
 if TYPE_CHECKING:
-    from upcard.jobs import BotCheck
+    from upcard.poker.pokerbots.checks import BotCheck
 
 app = typer.Typer(no_args_is_help=True, help="Start, check and bundle a bot for Pokerbots.")
 _Bot = Annotated[str, Argument(metavar="BOT", help="A name, file or folder, with any options.")]
@@ -24,9 +25,7 @@ def new(
     as_json: Json = False,
 ) -> None:
     """Write a working starter bot."""
-    from upcard import jobs
-
-    path = jobs.new_bot(path)
+    path = upcard.new_bot(path)
     if as_json:
         output.show_json({"path": str(path.absolute())})
     else:
@@ -42,10 +41,8 @@ def check(
     as_json: Json = False,
 ) -> None:
     """Play a bot through Auction Hold'em's awkward cases. A fault gives exit status 1."""
-    from upcard import jobs
-
     with output.progress_bar("Checking"):
-        result = jobs.check_bot(bot, clock=clock, python=python, build_seconds=build_seconds)
+        result = upcard.check_bot(bot, clock=clock, python=python, build_seconds=build_seconds)
     output.report(result, _show_check, as_json=as_json)
     if result.faults:
         raise typer.Exit(1)
@@ -53,7 +50,7 @@ def check(
 
 @app.command()
 def bundle(
-    bot: _Bot,
+    bot: Annotated[str, Argument(metavar="BOT", help="A name, file or run, with any options.")],
     out: Annotated[Path, Option(metavar="DIR", help="A new or empty folder.")],
     vendor: Annotated[
         bool, Option("--vendor", help="Pack Numba, which contest hosts lack.")
@@ -64,10 +61,8 @@ def bundle(
     as_json: Json = False,
 ) -> None:
     """Write a folder in which the official 2024 engine runs an upcard bot."""
-    from upcard import jobs
-
     output.note("Compiling for any processor" + ", after fetching Numba" * vendor + ".")
-    result = jobs.bundle_bot(bot, out, vendor=vendor, python=python)
+    result = upcard.bundle_bot(bot, out=out, vendor=vendor, python=python)
     if as_json:
         output.show_json(result.to_json())
     else:

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+import upcard
 from upcard.cli import output
 from upcard.cli.equity import show_equity
 from upcard.cli.options import Json, Workers, flag
@@ -61,7 +62,7 @@ def _blackjack(seed: int, workers: int | None, folder: Path, is_quiet: bool) -> 
 
 
 def _cards(seed: int, workers: int | None, folder: Path, is_quiet: bool) -> dict[str, Any]:
-    from upcard import jobs, poker
+    from upcard import poker
     from upcard.cli.arena_views import show_match
 
     equity, matches = poker.equity(*_RANGES, exact=True, workers=workers), {}
@@ -70,7 +71,7 @@ def _cards(seed: int, workers: int | None, folder: Path, is_quiet: bool) -> dict
         show_equity(equity)
     for game, (a, b, n, title) in _MATCHES.items():
         with output.progress_bar("Playing") as progress:
-            match = jobs.match(
+            match = upcard.match(
                 game, a, b, n, seed=seed, workers=workers, out=folder / game, progress=progress
             )
         matches[game] = match.to_json()

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def equity(
     ranges: Annotated[
         list[str],
-        Argument(metavar="RANGE...", help='2 to 9 hands or ranges, as AhKh or "QQ+,AKs:0.5".'),
+        Argument(metavar="RANGE", help='2 to 9 hands or ranges, as AhKh or "QQ+,AKs:0.5".'),
     ],
     board: Annotated[
         list[str] | None, Option(metavar="CARDS", help="Up to five, as 2h7hTc.")

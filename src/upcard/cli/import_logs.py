@@ -5,20 +5,20 @@ from typing import Annotated
 
 from typer import Argument
 
+import upcard
 from upcard.cli import output
 from upcard.cli.options import Json, RunFolder
 
 
 def import_logs(
-    logs: Annotated[list[Path], Argument(metavar="LOG...", help="gamelog.txt files of two bots.")],
+    logs: Annotated[list[Path], Argument(metavar="LOG", help="gamelog.txt files of two bots.")],
     out: RunFolder = None,
     as_json: Json = False,
 ) -> None:
-    """Read official Pokerbots logs into a match, and take out the luck."""
-    from upcard import jobs
+    """Read Pokerbots logs into a match, less the luck."""
     from upcard.cli.arena_views import show_match
     from upcard.core.runs import run_folder
 
     with run_folder(out, "import") as folder:
-        result = jobs.import_logs(*logs, out=folder)
+        result = upcard.import_logs(*logs, out=folder)
     output.report_run(result, show_match, as_json=as_json)

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+import upcard
 from upcard.cli import output
 from upcard.cli.options import Engine, Json, RunFolder, flag_group, game_and_bots, match_flags
 from upcard.core.errors import InputError
@@ -34,7 +35,6 @@ def match(
     as_json: Json = False,
 ) -> None:
     """Play two bots on mirrored deals, and say which is better."""
-    from upcard import jobs
     from upcard.cli.arena_views import show_match
 
     game, bots = game_and_bots(words, engine)
@@ -43,7 +43,7 @@ def match(
             "a match takes a game, or else --engine, and two bots. For more, use tournament."
         )
     with output.running("Playing", out, "match") as (folder, progress):
-        result = jobs.match(
+        result = upcard.match(
             game,
             bots[0],
             bots[1],

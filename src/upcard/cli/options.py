@@ -12,6 +12,9 @@ from upcard.core.errors import SettingError
 
 _Command = Callable[..., None]
 
+Game = Annotated[
+    str, typer.Argument(metavar="GAME", help="toepen, holdem, freezeout, auction or a file.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object, for scripts.")]
 Seed = Annotated[
     int | None,
@@ -35,8 +38,9 @@ RunFolder = Annotated[
 ]
 
 
-def flag(metavar: str, text: str, *names: str) -> Any:
-    """Return the annotation of a flag that takes a value."""
+def flag(metavar: str, text: str, *names: str, default: str = "") -> Any:
+    """Return the annotation of a flag that takes a value. `default` is only for its help."""
+    text += f"  [default: {default}]" * bool(default)
     return typer.Option(*names, metavar=metavar, help=text)
 
 

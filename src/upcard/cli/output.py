@@ -9,7 +9,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
@@ -69,8 +69,13 @@ def report(result: _Shown, view: Callable[[_Shown], None], *, as_json: bool) -> 
 def report_run(result: _Shown, view: Callable[[_Shown], None], *, as_json: bool) -> None:
     """Like `report`, for the result of a run, and say how to get its page."""
     report(result, view, as_json=as_json)
-    if folder := getattr(result, "folder", None):
+    if folder := getattr(result, "run", None):
         note(f"To see it as a page: {command('report', folder, '--open')}")
+
+
+def dialogue(*, as_json: bool) -> AbstractContextManager[Any]:
+    """Hold a talk with a person on standard error, if standard output is kept for JSON."""
+    return redirect_stdout(sys.stderr) if as_json else nullcontext()
 
 
 def note(text: str) -> None:
@@ -177,6 +182,6 @@ def _progress_lines(title: str) -> OnProgress:
         nonlocal said_at
         if time.monotonic() - said_at >= _SECONDS_BETWEEN_LINES:
             said_at = time.monotonic()
-            note(f"{title} {progress.done:,}/{progress.total:,}  {progress.note}".rstrip())
+            note(f"{title} {progress.done / max(progress.total, 1):.0%}  {progress.note}".rstrip())
 
     return say

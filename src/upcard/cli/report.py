@@ -23,7 +23,9 @@ def report(
     from upcard import reports
 
     with output.progress_bar("Drawing") as progress:
-        path = reports.report(run, out, line=line, decisions=decisions, bot=bot, progress=progress)
+        path = reports.report(
+            run, out=out, line=line, decisions=decisions, bot=bot, progress=progress
+        )
     if as_json:
         output.show_json({"path": str(path.absolute())})
     else:

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
+import upcard
 from upcard.cli import output
 from upcard.cli.options import Cluster, Json, Workers
-from upcard.cli.train import show_blueprint, show_training
 
 
 def resume(
@@ -17,22 +17,23 @@ def resume(
     as_json: Json = False,
 ) -> None:
     """Continue an interrupted run, or print a finished one's result."""
-    from upcard import jobs
     from upcard.arena import Match, Tournament
     from upcard.cli.arena_views import show_match, show_tournament
     from upcard.cli.blackjack.views import show_evolution
     from upcard.cli.solver_views import show_solution
+    from upcard.cli.training_views import show_blueprint, show_training
     from upcard.poker import Solution
+    from upcard.poker.blueprint.training import BlueprintTraining
 
     with output.running("Resuming", run) as (_, progress):
-        result = jobs.resume(run, workers=workers, cluster=cluster, progress=progress)
+        result = upcard.resume(run, workers=workers, cluster=cluster, progress=progress)
     if isinstance(result, Match):
         output.report_run(result, show_match, as_json=as_json)
     elif isinstance(result, Tournament):
         output.report_run(result, show_tournament, as_json=as_json)
-    elif isinstance(result, jobs.Training):
+    elif isinstance(result, upcard.Training):
         output.report_run(result, show_training, as_json=as_json)
-    elif isinstance(result, jobs.BlueprintTraining):
+    elif isinstance(result, BlueprintTraining):
         output.report_run(result, show_blueprint, as_json=as_json)
     elif isinstance(result, Solution):
         output.report_run(result, show_solution, as_json=as_json)

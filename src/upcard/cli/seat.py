@@ -4,6 +4,7 @@ import contextlib
 import io
 import statistics
 import sys
+from typing import Any
 
 from upcard import catalog
 from upcard.arena.players import Player
@@ -22,19 +23,21 @@ _FEWEST_FOR_AN_ERROR = 10
 class Sitting:
     """Game after game, changing seats."""
 
-    def __init__(self, game: str, bot: str, hints: str | None, seed: int | None) -> None:
+    def __init__(
+        self, game: str, bot: str, hints: str | None, python: str | None, seed: int | None
+    ) -> None:
         self._game, self._seed = catalog.load_game(game), choose_seed(seed)
         self._narrator, self._names = self._game.narrator(), {"own": "You", "other": bot}
         hint_maker = catalog.bot_maker(self._game, hints or self._narrator.hint_bot or bot)
         self._adviser, self._printed = Adviser(hint_maker, self._narrator), io.StringIO()
         with contextlib.redirect_stdout(sys.stderr):
-            self._bot = Player(catalog.ready_maker(self._game, bot)(), self._game)
+            self._bot = Player(catalog.ready_maker(self._game, bot, python)(), self._game)
         self._is_fault_told = False
         self._signs, self._told = has_suit_signs(), 0
         self._payoffs: list[float] = []
 
-    def play(self, games: int) -> None:
-        """Play so many, or until the person leaves."""
+    def play(self, games: int) -> dict[str, Any]:
+        """Play so many, or until the person leaves. Return what `--json` prints."""
         show(f"You against {self._names['other']}, seed {self._seed}. ? gets a hint, and q leaves.")
         try:
             with until_left():
@@ -45,6 +48,7 @@ class Sitting:
             self._adviser.close()
         self._tell_secrets()
         show("", f"Final score: {self._score()}")
+        return {"score": sum(self._payoffs), "payoffs": self._payoffs, "seed": self._seed}
 
     def _play_one(self, number: int) -> None:
         deck, seat, name = Stream(0), number % 2, self._narrator.game_name
@@ -60,6 +64,8 @@ class Sitting:
         payoff = float(state.payoff()) * (-1) ** seat
         self._payoffs.append(payoff)
         self._tell(state, seat)
+        if not self._told:  # The game has no narrator of its own.
+            show(f"The end: {state.view(seat)}")
         with contextlib.redirect_stdout(self._printed):
             self._bot.tell(state, self._bot.finish, state.view(1 - seat), -payoff)
         self._tell_secrets()

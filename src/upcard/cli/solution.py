@@ -13,7 +13,7 @@ from upcard.core.errors import SettingError, quoted
 def solution(
     run: Annotated[Path, Argument(metavar="RUN", help="A finished solve.")],
     line: Annotated[
-        list[str] | None, Argument(metavar="[LINE]", help="Actions and cards, as x b50 c Qh.")
+        list[str] | None, Argument(metavar="LINE", help="Actions and cards, as x b50 c Qh.")
     ] = None,
     hands: Annotated[
         str | None, Option(metavar="RANGE", help="List these hands, or all.", show_default="kinds")
@@ -21,28 +21,28 @@ def solution(
     player: Annotated[
         str | None, Option(metavar="NAME", help="Show oop or ip.", show_default="who acts")
     ] = None,
-    csv: Annotated[Path | None, Option(metavar="FILE", help="Save a row for each hand.")] = None,
-    kinds_csv: Annotated[Path | None, Option(metavar="FILE", help="And for each kind.")] = None,
+    csv: Annotated[Path | None, Option(metavar="FILE", help="Save all hands of both.")] = None,
+    kinds_csv: Annotated[Path | None, Option(metavar="FILE", help="And all kinds.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Walk a solved spot: frequencies, values and equities at the end of a line."""
+    """Show a solved spot at the end of a line."""
     from upcard import poker
-    from upcard.cli.solver_views import show_situation
-    from upcard.core.files import require_writable, user_path, write_output
+    from upcard.cli.solver_views import show_situation, situation_json
+    from upcard.core.files import require_replaceable, user_path, write_output
 
-    if player is not None and player.lower() not in ("oop", "ip"):
+    if player is not None and (player := player.lower()) not in ("oop", "ip"):
         raise SettingError("player", f"must be oop or ip, not {quoted(player)}.")
     chosen = None if hands is None else poker.Range("random" if hands == "all" else hands)
     files = [(user_path(path), kind) for path, kind in ((csv, False), (kinds_csv, True)) if path]
     if len({path.absolute() for path, _ in files}) < len(files):
         raise SettingError("kinds_csv", "must be another file than --csv.")
     for path, _ in files:
-        require_writable(path)
+        require_replaceable(path, "a solution's table", '"realisation"')
     situation = poker.read_solution(run).at(" ".join(line or []))
     for path, by_kind in files:
         write_output(path, situation.to_csv(by_kind=by_kind))
-        output.note(f"Saved {path}")
+        output.note(f"Wrote {path}")
     if as_json:
-        output.show_json(situation.to_json())
+        output.show_json(situation_json(situation, player, chosen))
     else:
-        show_situation(situation, player and player.lower(), chosen)
+        show_situation(situation, player, chosen)

@@ -59,7 +59,7 @@ def _number(text: str) -> float | str:
 def solve(
     spot: Annotated[
         str | None,
-        Argument(metavar="[SPOT]", help="A TOML file, or an example: river, turn, flop, auction."),
+        Argument(metavar="SPOT", help="A TOML file, or an example: river, turn, flop, auction."),
     ] = None,
     flags: Any = None,
     target: Annotated[

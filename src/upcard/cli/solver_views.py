@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterable
+from typing import Any
 
 from rich.table import Table
 from rich.text import Text
@@ -35,8 +36,8 @@ def show_solution(solution: Solution) -> None:
     root = solution.at()
     output.show(facts(*drawing.solution_facts(solution)))
     _show_strategy(root)
-    if solution.folder:
-        walk = output.command("solution", solution.folder, *root.actions[:1])
+    if solution.run:
+        walk = output.command("solution", solution.run, *root.actions[:1])
         output.show("", f"Walk any line: {walk}")
 
 
@@ -56,6 +57,18 @@ def show_situation(at: Situation, player: str | None, chosen: Range | None) -> N
     else:
         rows = [(hand, row) for hand, row in side.hands.items() if _is_among(hand, chosen)]
     output.show("", _rows(player, rows, actions) if rows else f"{player} has no such hands here.")
+
+
+def situation_json(at: Situation, player: str | None, chosen: Range | None) -> dict[str, Any]:
+    """Return a situation's JSON, with only the `chosen` hands and only `player`, where given."""
+    fields = at.to_json()
+    for side in ("oop", "ip"):
+        if player not in (None, side):
+            del fields[side]
+        elif chosen is not None:
+            hands = fields[side]["hands"].items()
+            fields[side]["hands"] = {hand: row for hand, row in hands if _is_among(hand, chosen)}
+    return fields
 
 
 def _is_among(hand: str, chosen: Range) -> bool:

@@ -30,7 +30,7 @@ def strength(
     ] = None,
     opponents: Annotated[int, Option(metavar="N", help="Raises HS to this power.")] = 1,
     lookahead: Annotated[int, Option(metavar="1|2", help="Cards that potential looks at.")] = 2,
-    samples: Annotated[
+    trials: Annotated[
         int | None, Option(metavar="N", help="Sample this many cases.", show_default="exact")
     ] = None,
     seed: Seed = None,
@@ -46,7 +46,7 @@ def strength(
         their_cards=their_cards,
         opponents=opponents,
         lookahead=lookahead,
-        samples=samples,
+        trials=trials,
         seed=seed,
     )
     if as_json:
@@ -75,7 +75,5 @@ def _show_figures(result: "HandStrength") -> None:
         rows.append((name, meaning, f"{getattr(result, name):.2%}{error}"))
     method = "Exact."
     if not result.exact:
-        method = (
-            f"Sampled from {result.samples:,} cases, seed {result.seed}; ± is a standard error."
-        )
+        method = f"Sampled from {result.trials:,} cases, seed {result.seed}; ± is a standard error."
     output.show(table(("Figure", "Meaning", "Value"), rows, text_columns=2), "", method)

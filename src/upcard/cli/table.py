@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument
 
+import upcard
 from upcard.cli import output
 from upcard.cli.options import Cluster, Json, Workers, flag
 
@@ -17,10 +18,8 @@ def table(
     as_json: Json = False,
 ) -> None:
     """Work out one of the shipped poker tables anew."""
-    from upcard.jobs.tables import make_table
-
     with output.progress_bar("Working") as progress:
-        path = make_table(name, out=out, workers=workers, cluster=cluster, progress=progress)
+        path = upcard.make_table(name, out=out, workers=workers, cluster=cluster, progress=progress)
     if as_json:
         output.show_json({"path": str(path.absolute())})
     else:

@@ -5,13 +5,14 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+import upcard
 from upcard.cli import output
 from upcard.cli.options import Engine, Json, RunFolder, flag_group, game_and_bots, match_flags
 
 
 @flag_group("shared", match_flags)
 def tournament(
-    words: Annotated[list[str], Argument(metavar="GAME BOT...", help="As for a match.")],
+    words: Annotated[list[str], Argument(metavar="GAME BOT", help="As for a match.")],
     n: Annotated[
         int | None,
         Option("-n", "--n", metavar="N", help="Games for each pair.", show_default="by game"),
@@ -23,16 +24,16 @@ def tournament(
     as_json: Json = False,
 ) -> None:
     """Play every pair of some bots, and rank them."""
-    from upcard import jobs
     from upcard.cli.arena_views import show_tournament
-    from upcard.core.files import require_writable, user_path, write_output
+    from upcard.core.files import require_replaceable, user_path, write_output
 
     if csv is not None:
-        require_writable(user_path(csv))
+        require_replaceable(user_path(csv), "a tournament's matrix", '"bot","opponent"')
     with output.running("Playing", out, "tournament") as (folder, progress):
-        result = jobs.tournament(
+        result = upcard.tournament(
             *game_and_bots(words, engine), n=n, out=folder, progress=progress, **shared
         )
     output.report_run(result, show_tournament, as_json=as_json)
     if csv is not None:
         write_output(user_path(csv), result.to_csv())
+        output.note(f"Wrote {csv}")

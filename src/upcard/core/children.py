@@ -52,6 +52,13 @@ class Child:
             return self._process.wait(seconds)
         return None
 
+    def finish(self, seconds: float) -> int | None:
+        """Like `wait`, and then stop it however the wait ended."""
+        try:
+            return self.wait(seconds)
+        finally:
+            self.stop()
+
     def note_children(self) -> None:
         """Remember its children for `stop`. Once it has gone, they cannot be traced to it."""
         self._met.update(self._family())

@@ -145,7 +145,7 @@ def _connect(client: Callable[..., Any], address: str) -> Any:
     wanted = f"must be a scheduler's address, such as tcp://host:8786, not {quoted(str(address))}."
     if not (isinstance(address, str) and address.strip()):  # Dask would start a cluster here.
         raise SettingError("cluster", wanted)
-    from distributed.comm import resolve_address
+    from distributed.comm.addressing import resolve_address
 
     try:
         resolve_address(address)  # A client takes ten seconds over what this refuses at once.

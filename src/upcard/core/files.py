@@ -6,6 +6,7 @@ import json
 import os
 import re
 import secrets
+import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -132,6 +133,15 @@ def require_writable(path: Path) -> None:
         raise InputError(f"{path} cannot be written: permission denied.")
 
 
+def require_replaceable(path: Path, what: str, mark: str) -> None:
+    """Like `require_writable`, and refuse to replace a file that has no `mark` near its start."""
+    require_writable(path)
+    if os.path.isfile(path) and path.stat().st_size:
+        with path.open("rb") as file:
+            if mark.encode() not in file.read(400):
+                raise InputError(f"{path} exists and is not {what}. Choose another name.")
+
+
 def write_output(path: Path, text: bytes | Text) -> None:
     """Write a file at a place that the user chose, making its folder if need be."""
     try:
@@ -148,3 +158,16 @@ def write_output(path: Path, text: bytes | Text) -> None:
 def write_json(path: Path, value: Any) -> None:
     """Write `value` whole, as JSON that people can read."""
     write_whole(path, json.dumps(value, indent=2, allow_nan=False) + "\n")
+
+
+@contextlib.contextmanager
+def new_folder(path: Path) -> Iterator[Path]:
+    """Yield a draft that becomes the folder `path` if all goes well."""
+    if os.path.lexists(path) and not (os.path.isdir(path) and not any(path.iterdir())):
+        raise InputError(f"{path} is already there. Choose a new or empty folder.")
+    require_writable(path / "file")
+    path.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path, prefix=".") as draft:
+        yield Path(draft).absolute()
+        for each in Path(draft).iterdir():
+            each.rename(path / each.name)

@@ -16,7 +16,6 @@ from numba.extending import intrinsic, models, overload, register_model
 
 LANES = 32
 ROW_BYTES = 8
-Lanes = Any
 
 _I8, _I32, _I64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 _VECTOR = ir.VectorType(_I8, LANES)

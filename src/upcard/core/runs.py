@@ -18,7 +18,14 @@ import filelock
 import pydantic
 
 from upcard.core.checkpoints import Arrays, Checkpoint, read_checkpoint, write_checkpoint
-from upcard.core.errors import InputError, RunError, RunInterrupted, SettingError, WorkersError
+from upcard.core.errors import (
+    InputError,
+    RunError,
+    RunInterrupted,
+    SettingError,
+    WorkersError,
+    quoted,
+)
 from upcard.core.files import PathLike, read_text, remove_drafts, user_path, write_json, write_whole
 from upcard.core.settings import Settings
 from upcard.core.version import __version__
@@ -27,6 +34,8 @@ FORMAT = 1
 LOG_FILE = "log.jsonl"
 CHECKPOINT_SECONDS = 2.0
 STALE_SECONDS = 15.0
+
+_FILE_KEYS = ("chart", "weights")
 
 _Result = TypeVar("_Result")
 _Status = Literal["running", "interrupted", "failed", "finished"]
@@ -69,6 +78,13 @@ class Run:
                 f"{self.folder} was dealt by upcard {self.manifest.upcard_version}, whose rules "
                 "for this game differ from the present ones. Use that version for it."
             )
+
+    def of_unknown_kind(self) -> InputError:
+        """Return the error for a run that a later version made."""
+        return InputError(
+            f"{self.folder} is a run of the kind {quoted(self.manifest.kind)}, "
+            "which this version of upcard does not know."
+        )
 
     def begin(self) -> Arrays | None:
         """Return the arrays to go on from, or None at the start, and rewind the log to match."""
@@ -127,19 +143,23 @@ class Run:
             write_whole(path, text)
 
     def finish(self, result: dict[str, Any]) -> None:
-        """Store the result and mark the run finished, unless it already was."""
+        """Store the result and mark the run finished, unless it already was.
+
+        Its paths are stored relative to the folder, which may move.
+        """
         if self._begun:
             self._save()
-            write_json(self.folder / "result.json", result)
+            names = {key: Path(result[key]).name for key in _FILE_KEYS if key in result}
+            write_json(self.folder / "result.json", result | names | {"run": "."})
             self._set_status("finished")
             self._begun = False
 
     def result(self, kind: type[_Result]) -> _Result:
-        """Return a finished run's result as the dataclass `kind`, which has a field `folder`."""
+        """Return a finished run's result as the dataclass `kind`, which has a field `run`."""
         path = self.folder / "result.json"
         fields = _read_json(path)
         try:
-            return pydantic.TypeAdapter(kind).validate_python({**fields, "folder": self.folder})
+            return pydantic.TypeAdapter(kind).validate_python({**fields, "run": self.folder})
         except (pydantic.ValidationError, TypeError):
             raise InputError(f"{path} is damaged: it is not this run's kind of result.") from None
 

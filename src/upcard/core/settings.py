@@ -23,6 +23,18 @@ class Settings(BaseModel):
         """Return a copy with some settings changed, checked like any other."""
         return type(self)(**(self.model_dump() | changes))
 
+    def flags(self) -> list[str]:
+        """Return the words of a command line that gives them all."""
+        words = []
+        for name, value in self.model_dump(exclude_none=True).items():
+            flag = name.replace("_", "-")
+            if isinstance(value, bool):
+                words.append(f"--{'' if value else 'no-'}{flag}")
+            else:
+                parts = value if isinstance(value, tuple) else [value]
+                words += [f"--{flag}", ",".join(map(str, parts))]
+        return words
+
     @classmethod
     def _explain(cls, error: Mapping[str, Any]) -> SettingError:
         cause = error.get("ctx", {}).get("error")
@@ -38,6 +50,13 @@ class Settings(BaseModel):
         return SettingError(
             setting, f"{demand}, not {quoted(given) if isinstance(given, str) else repr(given)}."
         )
+
+
+def preset_named(name: str, presets: Mapping[str, dict[str, Any]]) -> dict[str, Any]:
+    """Return one of some presets."""
+    if name not in presets:
+        raise SettingError("preset", f"must be {' or '.join(presets)}, not {quoted(str(name))}.")
+    return presets[name]
 
 
 def between(least: int, most: int) -> BeforeValidator:

@@ -62,7 +62,7 @@ def import_logs(*paths: PathLike, out: PathLike | None = None) -> Match:
         lines.append(played.log)
         dealt += len(log.hands)
     a, b = (Entrant(name, remembers=True) for name in names)
-    result = standings.match(0, a, b, until_decided=False, seed=0, folder=out and user_path(out))  # type: ignore[arg-type]
+    result = standings.match(0, a, b, until_decided=False, seed=0, run=out and user_path(out))  # type: ignore[arg-type]
     result = dataclasses.replace(result, notes=(*notes, *result.notes))
     if out is not None:
         settings = {
@@ -76,7 +76,7 @@ def import_logs(*paths: PathLike, out: PathLike | None = None) -> Match:
         ) as run:
             run.begin()
             run.log_lines("".join(lines))
-            run.finish(result.to_json() | {"run": "."})
+            run.finish(result.to_json())
     return result
 
 

@@ -23,7 +23,7 @@ from upcard.core.files import user_path
 from upcard.core.game import CONTEST_DEALS, Game
 from upcard.core.settings import Settings, between
 from upcard.poker.pokerbots.engine import ENGINE_FILE, EngineTable
-from upcard.poker.pokerbots.folders import BotFolder, find_python
+from upcard.poker.pokerbots.folders import BUILD_SECONDS, BotFolder, find_python
 
 _CAP_FACTOR = 100
 _Seconds = Annotated[float, Field(gt=0, le=10**6)]
@@ -37,7 +37,7 @@ class MatchSettings(Settings):
     luck: bool = True
     clock: _Seconds | None = None
     python: str | None = None
-    build_seconds: _Seconds = 600
+    build_seconds: _Seconds = BUILD_SECONDS
     log: bool = True
 
 

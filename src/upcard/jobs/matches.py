@@ -1,11 +1,9 @@
 """Starting and resuming matches and tournaments."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from upcard import catalog
 from upcard.arena import Match, Tournament
-from upcard.arena.records import logged_games
 from upcard.arena.schedule import Schedule, play
 from upcard.catalog import BotLike, GameLike
 from upcard.core.cluster import Cluster, cluster_at
@@ -13,10 +11,11 @@ from upcard.core.errors import InputError
 from upcard.core.executors import worker_count
 from upcard.core.files import PathLike
 from upcard.core.progress import OnProgress, ignore_progress
-from upcard.core.runs import Manifest, Run, read_run, start_run, stored_settings
+from upcard.core.runs import Manifest, Run, start_run, stored_settings
 from upcard.core.streams import choose_seed
 from upcard.jobs.lineups import Lineup, MatchSettings
 from upcard.jobs.shipping import ShippedTable
+from upcard.poker.pokerbots.folders import BUILD_SECONDS
 
 MATCH, TOURNAMENT = "match", "tournament"
 MAX_BOTS = 64
@@ -32,7 +31,7 @@ def match(
     luck: bool = True,
     clock: float | None = None,
     python: str | None = None,
-    build_seconds: float = 600,
+    build_seconds: float = BUILD_SECONDS,
     seed: int | None = None,
     workers: int | None = None,
     cluster: str | None = None,
@@ -69,7 +68,7 @@ def tournament(
     luck: bool = True,
     clock: float | None = None,
     python: str | None = None,
-    build_seconds: float = 600,
+    build_seconds: float = BUILD_SECONDS,
     seed: int | None = None,
     workers: int | None = None,
     cluster: str | None = None,
@@ -111,21 +110,6 @@ def resume_matches(
     return _complete(
         kind, _schedule(lineup, run.manifest.seed, cluster), run, workers, progress, cluster
     )
-
-
-def export(folder: PathLike) -> Iterator[str]:
-    """Yield each hold'em hand of a match or tournament as a PHH hand history."""
-    run = read_run(folder)
-    folder, manifest = run.folder, run.manifest
-    if manifest.kind not in (MATCH, TOURNAMENT) or not manifest.settings.get("log"):
-        raise InputError(f"{folder} is not a match or tournament with a log of its games.")
-    with stored_settings(folder):
-        if not (stored := manifest.settings.get("game")):
-            raise InputError("hands from an official engine cannot be exported as PHH.")
-        game = catalog.restored_maker(stored)()
-        names = [bot["name"] for bot in manifest.settings["bots"]]
-    for record in logged_games(run, len(names)):
-        yield from game.export(record.position, [names[bot] for bot in record.seats])
 
 
 def _start(
@@ -170,5 +154,5 @@ def _complete(
     if run:
         if isinstance(result, Tournament):
             run.write("matrix.csv", result.to_csv())
-        run.finish(result.to_json() | {"run": "."})
+        run.finish(result.to_json())
     return result

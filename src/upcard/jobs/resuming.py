@@ -5,7 +5,7 @@ from collections.abc import Callable
 from upcard.arena import Match, Tournament
 from upcard.blackjack import evolution_run
 from upcard.core.cluster import Cluster, cluster_at
-from upcard.core.errors import InputError, SettingError, quoted
+from upcard.core.errors import SettingError
 from upcard.core.executors import worker_count
 from upcard.core.files import PathLike
 from upcard.core.progress import OnProgress, ignore_progress
@@ -36,29 +36,26 @@ _SPREADABLE: dict[str, Callable[[Run, int, OnProgress, Cluster | None], Result]]
 
 
 def resume(
-    folder: PathLike,
+    run: PathLike,
     *,
     workers: int | None = None,
     cluster: str | None = None,
     progress: OnProgress = ignore_progress,
 ) -> Result:
-    """Finish the run in `folder`, and return what the call that started it would have.
+    """Finish a run, and return what the call that started it would have.
 
     A match, tournament or evolution can go on with or without a `cluster`, however it began.
     """
     workers = worker_count(workers)
-    with reopen_run(folder) as run:
-        kind, address = run.manifest.kind, None if run.is_finished else cluster
+    with reopen_run(run) as opened:
+        kind, address = opened.manifest.kind, None if opened.is_finished else cluster
         if kind in _SPREADABLE:
             with cluster_at(address) as connected:
-                return _SPREADABLE[kind](run, workers, progress, connected)
+                return _SPREADABLE[kind](opened, workers, progress, connected)
         if kind not in _LOCAL:
-            raise InputError(
-                f"{folder} is a run of the kind {quoted(kind)}, "
-                "which this version of upcard does not know."
-            )
+            raise opened.of_unknown_kind()
         if address is not None:
             raise SettingError(
                 "cluster", f"cannot be used: a {kind} run needs one machine's memory."
             )
-        return _LOCAL[kind](run, workers, progress)
+        return _LOCAL[kind](opened, workers, progress)

@@ -1,6 +1,5 @@
 """Starting a training of either game, and resuming that of a network."""
 
-import dataclasses
 import json
 import shlex
 from dataclasses import dataclass
@@ -11,9 +10,11 @@ from upcard import catalog
 from upcard.catalog import BotLike, Maker
 from upcard.catalog.names import HEURISTICS
 from upcard.core.errors import InputError, quoted, require_type, whole_number
+from upcard.core.executors import worker_count
 from upcard.core.extras import needs_extra
 from upcard.core.files import PathLike
 from upcard.core.progress import OnProgress, Progress, ignore_progress
+from upcard.core.results import json_of
 from upcard.core.runs import Manifest, Run, start_run, stored_settings
 from upcard.core.streams import choose_seed, stream_key
 from upcard.learn.dqn.network import write_network
@@ -51,16 +52,18 @@ class Training:
     seconds: float
     settings: dict[str, Any]
     seed: int
-    folder: Path
+    run: Path
+
+    @property
+    def weights(self) -> Path:
+        """The file that a bot's option `weights` takes."""
+        return self.run / WEIGHTS_FILE
 
     def to_json(self) -> dict[str, Any]:
         """Return what `upcard train --json` prints."""
-        fields = dataclasses.asdict(self)
-        folder = fields.pop("folder").absolute()
-        return fields | {
+        return json_of(self) | {
             "win_rates": {bot: rate._asdict() for bot, rate in self.win_rates.items()},
-            "run": str(folder),
-            "weights": str(folder / WEIGHTS_FILE),
+            "weights": str(self.weights.absolute()),
         }
 
     def _repr_html_(self) -> str:
@@ -88,6 +91,7 @@ def train(
     `test_games`. For auction it is a blueprint, learnt by `workers` threads.
     """
     given: Any = settings
+    workers = worker_count(workers)
     if game == "toepen":
         given = TrainingSettings() if given is None else given
         return _train_network(given, out, against, test_games, seed, progress)
@@ -180,7 +184,7 @@ def _complete(
         loss, saved = learner.epoch(games, after_turn), None
         tested = test(-(-test_games // _EPOCH_TEST_SHARE), "epoch test", learner.spent.epochs)
         rates = {bot: rate.win_rate for bot, rate in tested.items()}
-        note = f"loss {loss:.3f}  wins " + " ".join(f"{rate:.0%}" for rate in rates.values())
+        note = f"loss {loss:.3f}, wins {sum(rates.values()) / len(rates):.0%} on average"
         write_network(run.folder / WEIGHTS_FILE, learner.network(), notes)
         run.log(learner.spent._asdict() | {"loss": loss, "win_rates": rates})
         run.commit(learner.arrays())
@@ -195,22 +199,13 @@ def _complete(
         seconds=seconds,
         settings=run.manifest.settings["training"],
         seed=seed,
-        folder=run.folder,
+        run=run.folder,
     )
-    run.finish(result.to_json() | {"run": ".", "weights": WEIGHTS_FILE})
+    run.finish(result.to_json())
     return result
 
 
 def _command(settings: TrainingSettings, opponent: Maker | None, seed: int) -> str:
     """Return a command that trains the same network, whatever the defaults become."""
-    words = ["upcard", "train", "toepen", "--seed", str(seed)]
-    for name, value in settings.model_dump().items():
-        flag = name.replace("_", "-")
-        if isinstance(value, bool):
-            words.append(f"--{'' if value else 'no-'}{flag}")
-        elif value is not None:
-            words += [
-                f"--{flag}",
-                ",".join(map(str, value)) if isinstance(value, tuple) else str(value),
-            ]
+    words = ["upcard", "train", "toepen", "--seed", str(seed), *settings.flags()]
     return shlex.join(words + (["--against", opponent.name] if opponent else []))

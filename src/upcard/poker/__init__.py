@@ -3,9 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from upcard.core.cards import format_cards, parse_cards
 from upcard.poker import incremental
 from upcard.poker.auction.third_card import third_card_value, third_card_values
+from upcard.poker.cards import format_cards, parse_cards
 from upcard.poker.description import Description, describe
 from upcard.poker.equities import Equity, PlayerEquity, equity
 from upcard.poker.evaluator import category, evaluate
@@ -28,6 +28,7 @@ from upcard.poker.starting_hands import starting_hand_equities
 from upcard.poker.tables import CATEGORIES
 
 if TYPE_CHECKING:
+    from upcard.poker.blueprint.training import BlueprintSettings
     from upcard.poker.spots import (
         Estimate,
         Leaves,
@@ -47,6 +48,7 @@ __all__ = [
     "FOLD",
     "Action",
     "Auction",
+    "BlueprintSettings",
     "Description",
     "Equity",
     "Estimate",
@@ -82,9 +84,10 @@ __all__ = [
 
 
 def __getattr__(name: str) -> object:
-    # The solver is loaded on first use: a bot at play has neither the time nor the libraries.
+    # These are loaded on first use: a bot at play has neither the time nor the libraries.
     if name in __all__:
-        return getattr(import_module("upcard.poker.spots"), name)
+        home = "blueprint.training" if name == "BlueprintSettings" else "spots"
+        return getattr(import_module(f"upcard.poker.{home}"), name)
     raise AttributeError(f"module 'upcard.poker' has no attribute {name!r}")
 
 

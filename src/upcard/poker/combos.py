@@ -9,10 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from upcard.core.cards import DECK_SIZE
+from upcard.core.cards import DECK_SIZE, SUITS
 from upcard.core.kernels import u64
 from upcard.poker.incremental import Hand
 from upcard.poker.tables import CARD_KEY, CARD_MASK
+
+RENAMINGS = tuple(itertools.permutations(range(len(SUITS))))
+"""Every way to rename the suits. The first changes nothing."""
 
 _CHOOSE = np.array([[math.comb(card, k) for card in range(DECK_SIZE)] for k in (1, 2, 3)])
 
@@ -51,6 +54,12 @@ def subset_numbers(hands: NDArray[Any], size: int) -> NDArray[np.intp]:
 def pairs_of_triples() -> NDArray[np.intp]:
     """Return [pair, triple]: the three pairs within every combo of three cards."""
     return np.ascontiguousarray(subset_numbers(all_combos(3).cards, 2).T)
+
+
+def with_third_card(weights: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Return a range of two-card hands once each has got any third card."""
+    triples: NDArray[np.float64] = weights[pairs_of_triples()].sum(axis=0)
+    return triples
 
 
 def mask_of(cards: Iterable[int]) -> np.uint64:

@@ -77,12 +77,12 @@ def category(strengths: ArrayLike) -> Any:
     return CATEGORY[given] if given.ndim else int(CATEGORY[given])
 
 
-def parse_hand(cards: Cards, what: str = "the hand") -> tuple[int, ...]:
+def parse_hand(cards: Cards) -> tuple[int, ...]:
     """Return five to eight distinct cards."""
-    hand = parse_cards(cards, what)
+    hand = parse_cards(cards)
     if not MIN_CARDS <= len(hand) <= MAX_CARDS:
         raise InputError(
-            f"{what} {quoted(format_cards(hand))} must have {MIN_CARDS} to {MAX_CARDS} cards, "
+            f"the hand {quoted(format_cards(hand))} must have {MIN_CARDS} to {MAX_CARDS} cards, "
             f"not {len(hand)}."
         )
     return hand

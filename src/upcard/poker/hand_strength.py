@@ -12,7 +12,6 @@ which we are ahead, tied or behind now (rows) and after those cards (columns).
 
 import dataclasses
 import functools
-import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -25,7 +24,7 @@ from upcard.core.errors import InputError, quoted, whole_number
 from upcard.core.executors import even_chunks
 from upcard.core.kernels import inline, kernel, u64
 from upcard.core.streams import Key, choose_seed, next_below, next_uniform, open_stream, stream_key
-from upcard.poker.combos import as_hand, mask_of, renamed, renumbered
+from upcard.poker.combos import RENAMINGS, as_hand, mask_of, renamed, renumbered
 from upcard.poker.holdings import Holdings
 from upcard.poker.incremental import Hand, join, overlap, strength_of
 from upcard.poker.ranges import Range, RangeLike, as_range
@@ -37,7 +36,6 @@ MAX_SAMPLES = 10**10
 _RANDOM = Range("random")
 _CHUNK_SAMPLES = 1 << 21
 _REMEMBERED = 1 << 16
-_RENAMINGS = tuple(itertools.permutations(range(4)))
 
 Table = NDArray[np.float64]
 
@@ -59,7 +57,7 @@ class HandStrength:
     """Of each of the five figures; all 0 if they are exact."""
     table: tuple[tuple[float, ...], ...]
     """[now][later], each ahead, tied, behind: cases against one opponent, by weight."""
-    samples: int | None
+    trials: int | None
     seed: int | None
 
     def to_json(self) -> dict[str, Any]:
@@ -83,12 +81,12 @@ def strength(
     their_cards: int | None = None,
     opponents: int = 1,
     lookahead: int = 2,
-    samples: int | None = None,
+    trials: int | None = None,
     seed: int | None = None,
 ) -> HandStrength:
     """Return the strength of two or three hole cards on a flop, turn or river.
 
-    It is exact, and remembered, unless `samples` is given. With `their_cards=3`, a two-card range
+    It is exact, and remembered, unless `trials` is given. With `their_cards=3`, a two-card range
     gets any third card. Potential looks `lookahead` cards ahead, at most to the river. For several
     `opponents`, HS is raised to that power, as in the paper.
     """
@@ -109,19 +107,19 @@ def strength(
     opponents = whole_number("opponents", opponents, 1, 8)
     spot = _Spot(mine, shared, theirs, size, to_come)
 
-    if samples is None:
+    if trials is None:
         table, seed = _exact_table(_canonical(spot)), None
         errors = np.zeros(len(FIGURES))
     else:
-        samples, seed = whole_number("samples", samples, 2, MAX_SAMPLES), choose_seed(seed)
-        table = _sampled_table(spot, samples, stream_key(seed, "strength"))
+        trials, seed = whole_number("trials", trials, 2, MAX_SAMPLES), choose_seed(seed)
+        table = _sampled_table(spot, trials, stream_key(seed, "strength"))
         errors = _jackknife(table, opponents)
     return HandStrength(
         **dict(zip(FIGURES, _figures(table, opponents).tolist(), strict=True)),
-        exact=samples is None,
+        exact=trials is None,
         stderr=dict(zip(FIGURES, errors.tolist(), strict=True)),
         table=tuple(map(tuple, table.tolist())),
-        samples=samples,
+        trials=trials,
         seed=seed,
     )
 
@@ -161,7 +159,7 @@ def _jackknife(table: Table, opponents: int) -> NDArray[np.float64]:
 @functools.lru_cache(maxsize=16)
 def _harmless_renamings(hands: Range) -> list[tuple[int, ...]]:
     weights, size = hands.weights, hands.hand_size
-    return [suits for suits in _RENAMINGS if (weights[renumbered(size, suits)] == weights).all()]
+    return [suits for suits in RENAMINGS if (weights[renumbered(size, suits)] == weights).all()]
 
 
 def _canonical(spot: _Spot) -> _Spot:

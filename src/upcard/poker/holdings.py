@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from upcard.core.errors import InputError, quoted
-from upcard.poker.combos import all_combos, pairs_of_triples
+from upcard.poker.combos import all_combos, with_third_card
 from upcard.poker.ranges import Range
 
 
@@ -27,7 +27,7 @@ class Holdings(NamedTuple):
         if size < hands.hand_size:
             raise InputError(f"range {quoted(str(hands))} has three-card hands, not two-card ones.")
         if size > hands.hand_size:
-            weights = weights[pairs_of_triples()].sum(axis=0)
+            weights = with_third_card(weights)
         combo, every = np.flatnonzero(weights), all_combos(size)
         return cls(size, combo, every.key[combo], every.mask[combo], weights[combo] / weights.max())
 

@@ -1,5 +1,3 @@
 """A run as one HTML page, made from its folder alone."""
 
-from upcard.reports.writing import report
-
-__all__ = ["report"]
+from upcard.reports.writing import report as report

@@ -67,7 +67,7 @@ def accounts(
                     ledgers[bot].add(game, seat, facets)
         if games and any(ledger.plain.games != games for ledger in ledgers.values()):
             raise InputError(
-                f"it does not have the {games:,} games of each bot. Move it away for a shorter page."
+                f"it lacks some of a bot's {games:,} games. Move it away for a shorter page."
             )
         most_steps = _MOST_STEPS // (most_losses * len(ledgers))
         return [

@@ -63,7 +63,7 @@ def evolution_page(run: Run) -> Page:
     ]
     optimum = [("The exact optimum", 100 * result.best_chart_ev)]
     gaps = Curve("", 100 * np.maximum(result.best_chart_ev - values, _LEAST_GAP))
-    marked = {(mistake.hand, mistake.upcard) for mistake in result.mistakes}
+    marked = {(mistake.row, mistake.upcard) for mistake in result.mistakes}
     parts = {
         "facts": [
             *drawing.score_facts(result, ("Thorp's chart", thorp_ev)),

@@ -15,7 +15,7 @@ from upcard.core.runs import Run
 from upcard.core.version import __version__
 
 _FOLDER = Path(__file__).parent
-_MARK = b'<meta name="generator" content="upcard'
+MARK = '<meta name="generator" content="upcard'
 
 _Item = TypeVar("_Item")
 
@@ -49,12 +49,6 @@ def rendered(page: Page, run: Run) -> str:
             version=__version__,
         )
     )
-
-
-def is_a_page(path: Path) -> bool:
-    """Return whether a file is one that `rendered` wrote."""
-    with path.open("rb") as file:
-        return _MARK in file.read(400)
 
 
 def thinned(items: Iterable[_Item], most: int) -> list[_Item]:

@@ -3,12 +3,12 @@
 import os
 from pathlib import Path
 
-from upcard.core.errors import InputError, SettingError, quoted, require_type
-from upcard.core.files import PathLike, require_writable, user_path, write_output
+from upcard.core.errors import SettingError, quoted, require_type
+from upcard.core.files import PathLike, require_replaceable, user_path, write_output
 from upcard.core.progress import OnProgress, ignore_progress
 from upcard.core.runs import Run, read_run
 from upcard.reports import evolutions, matches, solves, trainings
-from upcard.reports.page import Page, is_a_page, rendered
+from upcard.reports.page import MARK, Page, rendered
 
 REPORT_FILE = "report.html"
 _OPTIONS_OF = {"solve": ("line", "decisions"), "tournament": ("bot",)}
@@ -16,8 +16,8 @@ _OPTIONS_OF = {"solve": ("line", "decisions"), "tournament": ("bot",)}
 
 def report(
     run: PathLike,
-    out: PathLike | None = None,
     *,
+    out: PathLike | None = None,
     line: str = "",
     decisions: int | None = None,
     bot: str = "",
@@ -37,9 +37,7 @@ def report(
             raise SettingError(name, f"does not apply to a run of the kind {quoted(kind)}.")
     if out is not None:
         path = user_path(out) / REPORT_FILE if os.path.isdir(user_path(out)) else user_path(out)
-    require_writable(path)
-    if os.path.isfile(path) and path.stat().st_size and not is_a_page(path):
-        raise InputError(f"{path} exists and is not a report. Choose another name.")
+    require_replaceable(path, "a report", MARK)
     write_output(path, rendered(_page(opened, line, decisions, bot, progress), opened))
     return path
 
@@ -58,7 +56,4 @@ def _page(run: Run, line: str, decisions: int | None, bot: str, progress: OnProg
             return matches.tournament_page(run, bot)
         case "solve":
             return solves.solve_page(run, line, decisions, progress)
-    raise InputError(
-        f"{run.folder} is a run of the kind {quoted(run.manifest.kind)}, "
-        "which this version of upcard does not know."
-    )
+    raise run.of_unknown_kind()

@@ -7,8 +7,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from upcard.core.errors import SettingError, quoted, suggestion
 from upcard.core.game import Bot
+from upcard.core.settings import preset_named
 from upcard.core.streams import Key
 from upcard.learn.dqn.settings import DqnSettings
 from upcard.toepen.batch import Batch, BatchBot, take
@@ -59,10 +59,9 @@ class TrainingSettings(DqnSettings):
     @classmethod
     def preset(cls, name: str = "default", **changes: Any) -> "TrainingSettings":
         """Return "default" or "original" with some changes. A new limit replaces the preset's."""
-        if name not in _PRESETS:
-            raise SettingError("preset", f"cannot be {quoted(name)}. {suggestion(name, _PRESETS)}")
         limits: dict[str, Any] = dict.fromkeys(("steps", "games", "seconds"))
-        return cls(**_PRESETS[name] | (limits if limits.keys() & changes.keys() else {}) | changes)
+        cleared = limits if limits.keys() & changes.keys() else {}
+        return cls(**preset_named(name, _PRESETS) | cleared | changes)
 
 
 class TrainingGames:

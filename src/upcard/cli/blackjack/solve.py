@@ -25,9 +25,13 @@ def solve(
     """Find the value of best play, and the best chart."""
     from upcard import blackjack
     from upcard.cli.blackjack.views import show_solution
+    from upcard.core.files import user_path
 
     solution = blackjack.solve(rules, workers=workers)
     if out is not None:
         blackjack.write_chart(solution.chart, out)
-        output.note(f"Saved the chart as {out}")
-    output.report(solution, show_solution, as_json=as_json)
+        output.note(f"Wrote {out}")
+    if as_json:
+        output.show_json(solution.to_json() | {"chart": out and str(user_path(out).absolute())})
+    else:
+        show_solution(solution)

@@ -74,7 +74,7 @@ def show_evolution(evolution: Evolution) -> None:
         others.append(("This genome's best", evolution.genome_best_ev))
     _show_verdict(evolution.score, *others)
     if evolution.chart_path is not None:
-        show("", f"The run is in {evolution.folder}. To score its chart:")
+        show("", f"The run is in {evolution.run}. To score its chart:")
         show("  " + command("blackjack", "score", evolution.chart_path, *rules.flags()))
 
 
@@ -82,7 +82,7 @@ def _show_verdict(
     score: Score, *others: tuple[str, float], most_mistakes: int | None = None
 ) -> None:
     mistakes = score.mistakes
-    _show_chart(score.chart, marked={(mistake.hand, mistake.upcard) for mistake in mistakes})
+    _show_chart(score.chart, marked={(mistake.row, mistake.upcard) for mistake in mistakes})
     show(facts(*drawing.score_facts(score, *others)), "")
     if not mistakes:
         show("No cell plays otherwise than the best chart.")

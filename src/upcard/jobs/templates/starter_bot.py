@@ -18,7 +18,7 @@ class Starter(Bot):
             view.hole,
             view.board,
             their_cards=view.their_cards,
-            samples=200,
+            trials=200,
             seed=rng.getrandbits(32),
         ).ehs
         if view.is_bidding:

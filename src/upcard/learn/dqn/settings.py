@@ -1,6 +1,6 @@
 """The settings of a DQN."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -11,6 +11,7 @@ Activation = Literal["relu", "elu"]
 _Positive = Annotated[float, Field(gt=0)]
 _Share = Annotated[float, Field(ge=0, le=1)]
 _Count = Annotated[int, between(1, 10**12)]
+_PAIRS = ("temperature", "learning_rate")
 _STEPS_A_ROW_MAY_WAIT = 64
 
 
@@ -54,6 +55,14 @@ class DqnSettings(Settings):
     """A past self explores this much throughout, so that loose play is not forgotten."""
     epoch_steps: _Count = 1_000_000
     """Between checkpoints."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _settle(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """Another limit replaces that on steps, and one number stands for a pair."""
+        unlimited = {"steps": None} if given.get("games") or given.get("seconds") else {}
+        level = [name for name in _PAIRS if isinstance(given.get(name), int | float)]
+        return unlimited | given | {name: (given[name],) * 2 for name in level}
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:

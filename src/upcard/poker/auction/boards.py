@@ -1,16 +1,13 @@
 """Boards that differ only in the names of their suits."""
 
 import functools
-import itertools
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from upcard.core.cards import RANKS, SUITS
-from upcard.poker.combos import all_combos
-
-RENAMINGS = tuple(itertools.permutations(range(len(SUITS))))
+from upcard.poker.combos import RENAMINGS, all_combos
 
 _PLACE_VALUES = len(SUITS) ** np.arange(len(SUITS))
 _RENAMING_OF = np.zeros(len(SUITS) ** len(SUITS), np.uint8)

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from upcard.poker.rules import Action, View
+from upcard.poker.rules.games import BLINDS, STACK
 from upcard.poker.solver.tree import End, Node
 
 STRATEGY_FILE = Path(__file__).parent.parent / "data" / "auction_preflop.npz"
-STACK, BLINDS = 400, (1, 2)
 
 # For the first raise and each later one, as shares of the pot after calling. All-in is added.
 _SIZES = ((0.5, 1, 2, 4, 10), (0.5, 1, 2, 4), (0.5, 1, 2), (1,))

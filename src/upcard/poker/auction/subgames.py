@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from upcard.poker.combos import all_combos, combo_number, mask_of, pairs_of_triples
+from upcard.poker.combos import all_combos, combo_number, mask_of
 from upcard.poker.rules import Action, Move, View
 from upcard.poker.solver.betting import Betting, Choices, Opening, betting_tree, total_of
 from upcard.poker.solver.deals import Deal
@@ -36,12 +36,6 @@ class Style(NamedTuple):
     """So many actions may be a bet or raise. A later one gets a solve of its own."""
     runs_out: bool = False
     boost: bool = False
-
-
-def with_third_card(weights: Numbers) -> Numbers:
-    """Return a range of two-card hands once each has got any third card."""
-    triples: Numbers = weights[pairs_of_triples()].sum(axis=0)
-    return triples
 
 
 class Street:

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from upcard.core.cards import Cards, format_cards, parse_cards
 from upcard.core.errors import InputError
-from upcard.poker.auction.boards import RENAMINGS, flop_keys, standard_forms
-from upcard.poker.combos import all_combos, combo_number, mask_of, renumbered
+from upcard.poker.auction.boards import flop_keys, standard_forms
+from upcard.poker.combos import RENAMINGS, all_combos, combo_number, mask_of, renumbered
 
 TABLE_FILE = Path(__file__).parent.parent / "data" / "third_card.npz"
 STEP = 1 / 4000

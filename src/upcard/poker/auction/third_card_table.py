@@ -10,8 +10,8 @@ from upcard.core.cards import DECK_SIZE
 from upcard.core.executors import Workers, even_chunks
 from upcard.core.kernels import i64, internal, kernel, u64
 from upcard.core.progress import OnProgress, Progress, ignore_progress
-from upcard.poker.auction.boards import RENAMINGS, boards_of, standard_forms
-from upcard.poker.combos import all_combos, mask_of, renumbered
+from upcard.poker.auction.boards import boards_of, standard_forms
+from upcard.poker.combos import RENAMINGS, all_combos, mask_of, renumbered
 from upcard.poker.incremental import Hand, add_card, hand_of, overlap, strength_of
 from upcard.poker.tables import STRONGEST
 

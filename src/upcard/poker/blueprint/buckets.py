@@ -35,11 +35,6 @@ _PRESENT_WEIGHT, _THIRD_CARD_WEIGHT = 0.5, 3.0
 _SUIT_COUNTERS = np.tile(1 << 4 * np.arange(len(SUITS)), len(RANKS))
 
 
-def stage_of(board: Sequence[int]) -> int:
-    """Return the stage of the betting on a board of 3 to 5 cards."""
-    return FLOP + len(board) - 3
-
-
 class Scale:
     """The features of hands, [hand, card], that share no card with a board."""
 

@@ -1,6 +1,5 @@
 """Training a blueprint, as a run that can be resumed."""
 
-import dataclasses
 import itertools
 import math
 import shlex
@@ -19,6 +18,7 @@ from upcard.core.executors import Workers, thread_workers, worker_count
 from upcard.core.files import PathLike
 from upcard.core.memory import require_memory
 from upcard.core.progress import OnProgress, Progress, ignore_progress
+from upcard.core.results import json_of
 from upcard.core.runs import Manifest, Run, start_run, stored_settings
 from upcard.core.settings import Settings, between
 from upcard.core.streams import choose_seed, stream_key
@@ -86,13 +86,16 @@ class BlueprintTraining:
     """The options of all decisions in all buckets."""
     settings: dict[str, Any]
     seed: int
-    folder: Path
+    run: Path
+
+    @property
+    def weights(self) -> Path:
+        """The file that a bot's option `weights` takes."""
+        return self.run / BLUEPRINT_FILE
 
     def to_json(self) -> dict[str, Any]:
         """Return what `upcard train --json` prints."""
-        fields = dataclasses.asdict(self)
-        folder = fields.pop("folder").absolute()
-        return fields | {"run": str(folder), "weights": str(folder / BLUEPRINT_FILE)}
+        return json_of(self) | {"weights": str(self.weights.absolute())}
 
 
 def train_blueprint(
@@ -179,14 +182,8 @@ class Trainer:
         return learn(self._maps, self._tables, lesson, deals, stream_key(self._seed, "play", board))
 
     def _command(self) -> str:
-        words = ["upcard", "train", "auction", "--seed", str(self._seed)]
         done = self._settings.replace(deals=self.boards * DEALS_A_BOARD, seconds=None)
-        for name, value in done.model_dump(exclude_none=True).items():
-            words += [
-                f"--{name}",
-                ",".join(map(str, value)) if type(value) is tuple else str(value),
-            ]
-        return shlex.join(words)
+        return shlex.join(["upcard", "train", "auction", "--seed", str(self._seed), *done.flags()])
 
 
 def _layout(settings: BlueprintSettings) -> Layout:
@@ -226,5 +223,5 @@ def _complete(
     result = BlueprintTraining(
         "auction", deals, seconds, layout.size, manifest.settings, manifest.seed, run.folder
     )
-    run.finish(result.to_json() | {"run": ".", "weights": BLUEPRINT_FILE})
+    run.finish(result.to_json())
     return result

@@ -12,9 +12,9 @@ from upcard.core.game import Bot, Game
 from upcard.core.streams import Key
 from upcard.poker.auction.clock import Contest, Demand, thinking
 from upcard.poker.auction.preflop import follow_preflop, real_actions, solved_preflop
-from upcard.poker.auction.subgames import DOUBT, DealtStreet, Style, continues, with_third_card
+from upcard.poker.auction.subgames import DOUBT, DealtStreet, Style, continues
 from upcard.poker.auction.third_card import third_card_values
-from upcard.poker.combos import combo_number
+from upcard.poker.combos import combo_number, with_third_card
 from upcard.poker.hand_strength import effective_strength
 from upcard.poker.rules import Action, View, bid
 from upcard.poker.solver.betting import Choices, Size

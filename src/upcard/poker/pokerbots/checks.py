@@ -13,9 +13,9 @@ from upcard.arena.players import Player, play_out, warm_up
 from upcard.core.cards import parse_cards
 from upcard.core.game import Bot
 from upcard.poker.bots.baselines import RandomPlay
-from upcard.poker.pokerbots.dialect import BLINDS, STACK
 from upcard.poker.pokerbots.program import ProgramBot
 from upcard.poker.rules import Action, Auction, View, bid
+from upcard.poker.rules.games import BLINDS, STACK
 from upcard.poker.rules.hand import HandState
 
 _TRIES, _RANDOM_HANDS, _SAMPLING_SECONDS = 20, 300, 0.05

@@ -1,8 +1,10 @@
 """An upcard bot as a client of the Pokerbots 2024 engine."""
 
+import itertools
 import socket
 import traceback
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from random import Random
 
 from upcard.core.errors import InputError, quoted
@@ -15,31 +17,47 @@ from upcard.poker.rules.hand import HandState
 
 def replies(bot: Bot, messages: Iterable[str], rng: Random) -> Iterator[str]:
     """Yield a started bot's reply to each message, until Q."""
-    seat, hand = 0, None
+    table = _Table(bot)
     for message in messages:
+        clauses = message.split()
         try:
-            for clause in message.split():
-                if clause == "Q":
-                    return
-                if clause[0] == "T":
-                    bot.clock = float(clause[1:])
-                elif clause[0] == "P":
-                    seat = ("P0", "P1").index(clause)
-                elif clause[0] == "H":
-                    hand = Listener(seat, clause[1:])
-                elif hand and clause[0] == "D":
-                    _finish(bot, hand, float(clause[1:]))
-                    hand = None
-                elif hand:
-                    hand.hear(clause)
-            state = hand.state() if hand else None
+            for clause in itertools.takewhile("Q".__ne__, clauses):
+                table.hear(clause)
+            if "Q" in clauses:
+                return
+            state = table.hand.state() if table.hand else None
         except (ValueError, LookupError) as error:
             problem = f"the engine's message {quoted(message)} does not fit the 2024 rules"
             raise InputError(f"{problem}: {error}") from None
-        if hand is None or state is None:
+        if table.hand is None or state is None:
             yield "K"
+        elif state.seat is None:
+            yield table.hand.forced_reply()
         else:
-            yield hand.forced_reply() if state.seat is None else _decide(bot, state, seat, rng)
+            yield _decide(bot, state, table.seat, rng)
+
+
+@dataclass
+class _Table:
+    """What the engine has said so far."""
+
+    bot: Bot
+    seat: int = 0
+    hand: Listener | None = None
+
+    def hear(self, clause: str) -> None:
+        """Take in one more clause."""
+        if clause[0] == "T":
+            self.bot.clock = float(clause[1:])
+        elif clause[0] == "P":
+            self.seat = ("P0", "P1").index(clause)
+        elif clause[0] == "H":
+            self.hand = Listener(self.seat, clause[1:])
+        elif self.hand and clause[0] == "D":
+            _finish(self.bot, self.hand, float(clause[1:]))
+            self.hand = None
+        elif self.hand:
+            self.hand.hear(clause)
 
 
 def _finish(bot: Bot, hand: Listener, payoff: float) -> None:

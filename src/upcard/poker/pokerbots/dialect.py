@@ -9,10 +9,11 @@ from collections.abc import Iterable
 
 from upcard.core.cards import CARD_NAMES, DECK_SIZE, parse_cards
 from upcard.poker.rules.actions import CALL, CHECK, FOLD, Action, bid, raise_to
+from upcard.poker.rules.games import BLINDS, STACK
 from upcard.poker.rules.hand import HandState
 from upcard.poker.rules.view import View
 
-STACK, BLINDS, CLOCK = 400, (1, 2), 30.0
+CLOCK = 30.0
 ASK = "?"
 """Not a clause: it marks where a message ends, and the bot must answer."""
 _LETTERS = {"fold": "F", "call": "C", "check": "K", "raise": "R", "bid": "A"}

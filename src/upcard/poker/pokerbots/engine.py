@@ -140,10 +140,7 @@ def _drive(engine: BotFolder, task: dict[str, Any], folder: Path, seconds: float
     (folder / "task.json").write_text(json.dumps(task | {"engine": str(engine.path)}))
     python = engine.python or shutil.which("python3") or sys.executable
     child = Child([python, str(_DRIVER), "task.json"], folder, engine.environment())
-    try:
-        status = child.wait(seconds)
-    finally:
-        child.stop()
+    status = child.finish(seconds)
     if status != 0:
         failure = "did not finish" if status is None else "failed"
         raise CannotStartError(

@@ -75,10 +75,7 @@ class BotFolder(NamedTuple):
         if not self.command("build"):
             return ""
         child = self.start("build")
-        try:
-            status = child.wait(self.build_seconds)
-        finally:
-            child.stop()
+        status = child.finish(self.build_seconds)
         # The official C++ script exits with 0 regardless, and an older binary would then play.
         if status != 0 or _BUILD_FAILURE.search(child.output()):
             late = f"was still building after {self.build_seconds:g} s. Raise --build-seconds"

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from upcard.core.cards import parse_cards
 from upcard.core.errors import InputError
-from upcard.poker.pokerbots.dialect import BLINDS, STACK, fill_deal
+from upcard.poker.pokerbots.dialect import fill_deal
 from upcard.poker.rules.actions import bid, read_action
+from upcard.poker.rules.games import BLINDS, STACK
 from upcard.poker.rules.hand import HandState
 
 _TITLE = re.compile(r".*Pokerbots - (.+) vs (.+)")

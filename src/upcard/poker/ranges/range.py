@@ -11,7 +11,7 @@ from upcard.core.errors import InputError
 from upcard.poker.combos import combo_number
 from upcard.poker.ranges.parsing import parse_range
 from upcard.poker.ranges.printing import combo_names, shortest_text
-from upcard.poker.starting_hands import CELL_NAMES, CELL_OF_COMBO, CELL_SIZES, GRID_SIDE
+from upcard.poker.starting_hands import CELL_OF_COMBO, CELL_SIZES, GRID_SIDE
 
 _HAND_SIZES = {math.comb(DECK_SIZE, size): size for size in (2, 3)}
 
@@ -68,15 +68,6 @@ class Range(Mapping[str, float]):
             raise InputError("only a range of two-card hands has a grid.")
         means: NDArray[np.float64] = np.bincount(CELL_OF_COMBO, self._weights) / CELL_SIZES
         return means.reshape(GRID_SIDE, GRID_SIDE)
-
-    def grid_text(self) -> str:
-        """Return the grid in letters: a hand's name, with * if it is held in part, or a dot."""
-        cells = [
-            f"{name + '*' * (weight < 1) if weight else '.':<4}"
-            for name, weight in zip(CELL_NAMES, self.grid().ravel().tolist(), strict=True)
-        ]
-        rows = (cells[start : start + GRID_SIDE] for start in range(0, len(cells), GRID_SIDE))
-        return "\n".join(" ".join(row).rstrip() for row in rows)
 
     def __getitem__(self, hand: Cards) -> float:
         try:

@@ -13,6 +13,9 @@ from upcard.poker.rules.hand import HandState, deal_cards, read_cards
 from upcard.poker.rules.narration import AuctionNarrator, FreezeoutNarrator, PokerNarrator
 from upcard.poker.rules.phh import hand_history
 
+STACK, BLINDS = 400, (1, 2)
+"""Those of MIT Pokerbots 2024."""
+
 _MOST_CHIPS = 10**9
 
 
@@ -24,7 +27,9 @@ class Holdem(Game):
     has_auction = False
     knows_luck = True
 
-    def __init__(self, stack: int = 400, small_blind: int = 1, big_blind: int = 2) -> None:
+    def __init__(
+        self, stack: int = STACK, small_blind: int = BLINDS[0], big_blind: int = BLINDS[1]
+    ) -> None:
         self.max_payoff = self.stack = whole_number("stack", stack, 1, _MOST_CHIPS)
         small_blind = whole_number("small_blind", small_blind, 1, _MOST_CHIPS)
         self.blinds = small_blind, whole_number("big_blind", big_blind, small_blind, _MOST_CHIPS)

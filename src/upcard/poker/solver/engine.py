@@ -77,16 +77,10 @@ class Solver:
         held = self._hold(locks)
         in_order = aligned_zeros(2, deal.nowhere)
         self._game = Game(deal, tree.parts, tree.decisions, tree.batches, in_order, *held)
-        self._numbers = [deal.numbers(0, player).astype(np.intp) for player in (0, 1)]
-        self._weigh(weights)
-
-    def restart(self, weights: Sequence[Numbers]) -> None:
-        """Begin again with other weights for the same hands. It is for a game without locks."""
-        assert not len(self._game.locks)
-        for table in self._arrays.values():
-            table.fill(0)
-        self.iterations = 0
-        self._weigh(weights)
+        self._weights = weights
+        for player in (0, 1):
+            numbers = deal.numbers(0, player)
+            in_order[player, : len(numbers)] = weights[player][numbers]
 
     def load(self) -> None:
         """Load or compile the kernel now, so that a clock need not count it."""
@@ -127,11 +121,6 @@ class Solver:
         weights = self._cells(self._average.sums, board, node).astype(np.float64)
         weights += weights.sum(axis=0) < NEGLIGIBLE
         return self._by_number(weights / weights.sum(axis=0), board, node.player)
-
-    def _weigh(self, weights: Sequence[Numbers]) -> None:
-        self._weights = weights
-        for player, numbers in enumerate(self._numbers):
-            self._game.weights[player, : len(numbers)] = weights[player][numbers]
 
     def _pass(self, tables: Tables, this: Pass) -> None:
         steps = self.plan.steps

@@ -33,18 +33,28 @@ class Solution:
         first_ev: float,
         target: float | None,
         memory_bytes: int,
-        folder: Path | None,
+        run: Path | None,
     ) -> None:
         if len(strategy) != game.packing.size:
-            raise InputError(f"{folder} is damaged: its strategy is not that of its spot.")
+            raise InputError(f"{run} is damaged: its strategy is not that of its spot.")
         self._game, self._strategy = game, strategy
         self._reader: Solver | None = None
-        self.spot, self.checks, self.target, self.folder = game.spot, checks, target, folder
+        self.spot, self.checks, self.target, self.run = game.spot, checks, target, run
         self.memory_bytes = memory_bytes
         self.ev = (first_ev, game.spot.pot - first_ev)
         """The chips that each player takes from the pot, less those that it still puts in."""
         self.iterations, self.exploitability, self.seconds = checks[-1]
         """Exploitability is the mean of what best responses would gain, in % of the pot."""
+
+    @property
+    def combos(self) -> tuple[int, int]:
+        """The hands of each player."""
+        return len(self._game.weights[0]), len(self._game.weights[1])
+
+    @property
+    def frequencies(self) -> dict[str, float]:
+        """How often the first player takes each of its first actions."""
+        return self.at().frequencies
 
     def at(self, line: str = "") -> Situation:
         """Return the end of a line of actions and cards, such as "x b50 c Qh"."""
@@ -61,9 +71,9 @@ class Solution:
             "memory_bytes": self.memory_bytes,
             "seconds": self.seconds,
             "target": self.target,
-            "combos": [len(weights) for weights in self._game.weights],
-            "frequencies": self.at().frequencies,
-            "run": self.folder and str(self.folder.absolute()),
+            "combos": list(self.combos),
+            "frequencies": self.frequencies,
+            "run": self.run and str(self.run.absolute()),
             "spot": self.spot.to_json(),
         }
 

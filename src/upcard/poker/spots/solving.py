@@ -120,17 +120,15 @@ def solve(
         return _complete(game, settings, run, workers, progress)
 
 
-def read_solution(folder: PathLike) -> Solution:
+def read_solution(run: PathLike) -> Solution:
     """Return the solution that a finished run keeps."""
-    manifest = read_manifest(user_path(folder))
+    manifest = read_manifest(user_path(run))
     if manifest.kind != KIND:
-        raise InputError(f"{folder} is not a solve, but a run of the kind {quoted(manifest.kind)}.")
+        raise InputError(f"{run} is not a solve, but a run of the kind {quoted(manifest.kind)}.")
     if manifest.status != "finished":
-        raise InputError(
-            f"the solve in {folder} is not finished. Continue it with `upcard resume`."
-        )
-    with reopen_run(folder) as run:
-        return resume_solve(run, 1, ignore_progress)
+        raise InputError(f"the solve in {run} is not finished. Continue it with `upcard resume`.")
+    with reopen_run(run) as opened:
+        return resume_solve(opened, 1, ignore_progress)
 
 
 def resume_solve(run: Run, workers: int, progress: OnProgress) -> Solution:
@@ -186,10 +184,10 @@ def _complete(
         first_ev=float(saved["ev"]),
         target=settings.target,
         memory_bytes=int(saved["memory_bytes"]),
-        folder=run.folder if run else None,
+        run=run.folder if run else None,
     )
     if run:
-        run.finish(solution.to_json() | {"run": "."})
+        run.finish(solution.to_json())
     return solution
 
 

@@ -17,6 +17,8 @@ from upcard.core.errors import RunError
 from upcard.core.game import Bot, Game
 from upcard.core.streams import Stream, stream_key
 
+_LENT = np.random.MT19937(0)
+
 
 class _Half(NamedTuple):
     players: list[Player]
@@ -40,7 +42,7 @@ class GameTable(NamedTuple):
     def play(self, pairing: Pairing, deals: range) -> Played:
         """Play some deals, and then their mirror with the seats swapped and fresh bots."""
         # What a bot prints must not mix with a result.
-        with contextlib.redirect_stdout(sys.stderr):
+        with contextlib.redirect_stdout(sys.stderr), _global_generators_kept():
             game = self.game()
             first, second = (self._play_half(game, pairing, deals, mirror) for mirror in (0, 1))
         a, b = (
@@ -58,7 +60,9 @@ class GameTable(NamedTuple):
 
     def _play_half(self, game: Game, pairing: Pairing, deals: range, mirror: int) -> _Half:
         seed = int(stream_key(self.seed, *pairing, "globals", deals.start))
-        with _global_generators(seed), contextlib.ExitStack() as leaving:
+        random.seed(seed)  # For bots that use these.
+        np.random.seed(seed % 2**32)
+        with contextlib.ExitStack() as leaving:
             players = []
             # The mirror also swaps who draws first from the global generators.
             for side in (mirror, 1 - mirror):
@@ -105,13 +109,13 @@ class GameTable(NamedTuple):
 
 
 @contextlib.contextmanager
-def _global_generators(seed: int) -> Iterator[None]:
-    """Seed `random` and `numpy.random` for bots that use them, and put them back afterwards."""
-    before = random.getstate(), np.random.get_state()
-    random.seed(seed)
-    np.random.seed(seed % 2**32)
+def _global_generators_kept() -> Iterator[None]:
+    """Put `random` and `numpy.random` back afterwards as they were."""
+    # NumPy's state takes longer to copy and set than several hands take to play.
+    state, generator = random.getstate(), np.random.get_bit_generator()
+    np.random.set_bit_generator(_LENT)
     try:
         yield
     finally:
-        random.setstate(before[0])
-        np.random.set_state(before[1])
+        random.setstate(state)
+        np.random.set_bit_generator(generator)

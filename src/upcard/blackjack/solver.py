@@ -10,7 +10,7 @@ hand, so it stays open to the end.
 import functools
 import heapq
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -143,6 +143,17 @@ def printed_chart(rules: Rules) -> Chart:
     return Chart(np.stack(columns, axis=1))
 
 
+class _Column(NamedTuple):
+    """A partly filled one. Among equal bounds the fullest goes first, so ties do not multiply."""
+
+    loss: float
+    """The least that it could come to: its parent's, until it `is_valued`."""
+    open_rows: int
+    filled: tuple[Code, ...]
+    is_valued: bool
+    policy: Policy
+
+
 def _with_row(rules: Rules, policy: Policy, row: int, fillings: Policy) -> Policy:
     """Return a copy of `policy` for each way [way, turn] to play a total."""
     filled = policy[None].repeat(len(fillings), axis=0)
@@ -157,17 +168,20 @@ def _best_column(rules: Rules, upcard: int, choices: Choices) -> NDArray[np.uint
     fillings = [actions[:, row, list(choices[row])].T for row in range(LIVE_TOTALS)]
     for row, ways in enumerate(fillings):
         (policy,) = _with_row(rules, policy, row, np.bitwise_or.reduce(ways, keepdims=True))
-    # Among equal bounds the fullest column goes first, so that ties do not multiply.
-    queue: list[tuple[float, int, tuple[Code, ...], Policy]] = [(0.0, LIVE_TOTALS, (), policy)]
+    queue = [_Column(-np.inf, LIVE_TOTALS, (), False, policy)]
     while True:
-        _, open_rows, filled, policy = heapq.heappop(queue)
-        if not open_rows:
+        column = heapq.heappop(queue)
+        loss, open_rows, filled, is_valued, policy = column
+        if not is_valued:  # Most never are, since a sibling does as well as their parent.
+            loss = -float(upcard_values(rules, upcard, policy[None])[0])
+            heapq.heappush(queue, column._replace(loss=loss, is_valued=True))
+        elif open_rows:
+            row = _SEARCH_ORDER[len(filled)]
+            trials = _with_row(rules, policy, row, fillings[row])
+            for code, trial in zip(choices[row], trials, strict=True):
+                heapq.heappush(queue, _Column(loss, open_rows - 1, (*filled, code), False, trial))
+        else:
             break
-        row = _SEARCH_ORDER[len(filled)]
-        trials = _with_row(rules, policy, row, fillings[row])
-        bounds = upcard_values(rules, upcard, trials)
-        for code, trial, bound in zip(choices[row], trials, bounds.tolist(), strict=True):
-            heapq.heappush(queue, (-bound, open_rows - 1, (*filled, code), trial))
 
     codes = [filled[place] for place in np.argsort(_SEARCH_ORDER)]
     if rules.split_hands > 1:

@@ -86,8 +86,12 @@ def analyse_upcard(rules: Rules, upcard: int, seen: tuple[int, ...] = NONE_SEEN)
     places = removals.places[0][0]
     stand = chance[places] * (_PAYOFFS[hands.total] * dealer[places]).sum(axis=1)
     stand[hands.total == NATURAL] *= rules.blackjack_pays
-    layers, members = [_layer(chance[places], stand)], [removals.members[0]]
-    layers[0][1] += natural[places] * rules.peek
+    layers, members = (
+        np.empty((3, 2 * len(removals.members) - 1, len(stand))),
+        [removals.members[0]],
+    )
+    _fill_layer(chance[places], stand, layers[:, 0])
+    layers[1, 0] += natural[places] * rules.peek
 
     # Behind a peek a split hand has nothing to do with a natural, which takes the first bet alone.
     totals = np.where(hands.total == NATURAL, soft(21), hands.total)
@@ -96,10 +100,10 @@ def analyse_upcard(rules: Rules, upcard: int, seen: tuple[int, ...] = NONE_SEEN)
         weights, sums = split_weights(limits[pair]), np.zeros((2, 2, len(totals)))
         _add_split_terms(showdowns, held, at, weights, sums)
         for pairs_again in range(2):
-            layers.append(_layer(*sums[pairs_again]))
+            _fill_layer(sums[pairs_again, 0], sums[pairs_again, 1], layers[:, len(members)])
             members.append(held[hands.cards[held, pair] > pairs_again])
 
-    stand, double, bust = np.stack(layers, axis=1)
+    stand, double, bust = layers
     lists = np.concatenate(members).astype(np.uint16), np.cumsum([0, *map(len, members)])
     return Upcard(
         float(share), chance[places], natural[places], rules.peek, stand, double, bust, *lists
@@ -123,10 +127,10 @@ def _add_split_terms(
                 sums[pairs_again, 1, hand] += weight * (chance * payoff + refund)
 
 
-def _layer(chance: Worths, stand: Worths) -> Worths:
-    """Return the worths of standing, doubling and busting."""
+def _fill_layer(chance: Worths, stand: Worths, layer: Worths) -> None:
+    """Fill in the worths of standing, doubling and busting."""
     bust = all_hands().sum_over_draws(chance) - chance
-    return np.array([stand, 2 * (all_hands().sum_over_draws(stand) + bust), bust])
+    layer[0], layer[1], layer[2] = stand, 2 * (all_hands().sum_over_draws(stand) + bust), bust
 
 
 @functools.lru_cache(maxsize=4)

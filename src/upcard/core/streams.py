@@ -56,7 +56,8 @@ class Stream(random.Random):
 
     def open(self, key: int, number: int) -> None:
         """Go to the start of stream `number` of the family `key`."""
-        self._key, self._number, self._drawn, self.gauss_next = key, number, 0, None
+        self._key, self._number = key, number
+        self._drawn, self.gauss_next = 0, None
 
     def random(self) -> float:
         """Return a draw from [0, 1)."""
@@ -65,6 +66,9 @@ class Stream(random.Random):
 
     def getrandbits(self, k: int, /) -> int:
         """Return `k` random bits."""
+        if 0 < k <= 64:
+            self._drawn += 1
+            return _direct.bits(self._key, self._number, self._drawn, k)
         bits = 0
         while k > 0:
             self._drawn += 1

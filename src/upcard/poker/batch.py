@@ -14,12 +14,13 @@ from upcard.core.intrinsics import scalar, trailing_zeros
 from upcard.core.kernels import i64, inline, kernel, u64
 from upcard.core.lanes import LANES, ROW_BYTES, load, look_up, set_lanes, spread, store, transpose
 from upcard.poker.incremental import suit_strength, unsuited_strength
-from upcard.poker.tables import CARD_KEY, CARD_MASK, LOW_SHIFT, SUIT_SHIFT
+from upcard.poker.tables import CARD_KEY, CARD_MASK, LOW_SHIFT, MAX_CARDS, SUIT_SHIFT
 
 Strengths = NDArray[np.uint16]
 _Bytes = NDArray[np.uint8]
 
-_BLOCK = 256  # Hands that go through each step together.
+_BLOCK = 512  # Hands that go through each step together.
+_A_CARD = LANES // MAX_CARDS  # Hands that are looked up for each card that is summed.
 _BYTE_BASE = 5**3
 
 
@@ -39,19 +40,19 @@ class _Scratch(NamedTuple):
     digits: _Bytes
     """The five bytes of the ranks' keys, each for a block of hands."""
     flushes: NDArray[np.uint64]
-    """A bit for each hand."""
+    """A bit for each hand, of even blocks and of odd ones."""
     low: NDArray[np.uint32]
     high: NDArray[np.uint16]
 
 
 def evaluate_rows(hands: _Bytes, strengths: Strengths) -> int:
-    """Fill in the strengths of contiguous hands. Return how many were done before a bad block."""
+    """Fill in the strengths of contiguous hands. Return how many are done: all, unless one is bad."""
     scratch = _Scratch(
         np.empty(ROW_BYTES * LANES, np.uint8),
         np.empty(5 * _BLOCK, np.uint8),
-        np.empty(_BLOCK // 64, np.uint64),
-        np.empty(_BLOCK, np.uint32),
-        np.empty(_BLOCK, np.uint16),
+        np.empty((2, _BLOCK // 64), np.uint64),
+        np.zeros(_BLOCK, np.uint32),
+        np.zeros(_BLOCK, np.uint16),
     )
 
     def run(rows: _Bytes, results: Strengths) -> int:
@@ -72,8 +73,18 @@ def evaluate_rows(hands: _Bytes, strengths: Strengths) -> int:
 
 
 @inline
-def _sum_keys(size: int, at: int, scratch: _Scratch) -> tuple[int, int]:
-    """Sum the keys of the hands in `columns`. Return the flushes and the bad hands, as bits."""
+def _look_up_ranks(scratch: _Scratch, first: int, count: int, strengths: Strengths) -> None:
+    for place in range(count):
+        hand = u64(first + place)
+        strengths[hand] = unsuited_strength(scalar(scratch.low[hand]), scratch.high[hand])
+
+
+@inline
+def _sum_keys(size: int, at: int, scratch: _Scratch, before: Strengths) -> tuple[int, int]:
+    """Sum the keys of the hands in `columns`. Return the flushes and the bad hands, as bits.
+
+    As many hands of the block `before` are looked up in between, since those wait on memory.
+    """
     low_0 = low_1 = low_2 = high_0 = high_1 = bad = spread(0)
     suits_0 = suits_1 = spread(0x33)  # So that a suit's fifth card sets its counter's top bit.
     for place in range(size):
@@ -81,6 +92,7 @@ def _sum_keys(size: int, at: int, scratch: _Scratch) -> tuple[int, int]:
         bad |= card >= DECK_SIZE
         for earlier in range(place):
             bad |= card == load(scratch.columns, earlier * LANES)
+        _look_up_ranks(scratch, at + _A_CARD * place, i64(_A_CARD), before)
         rank, suit = card >> 2, card & 3
         low_0 += look_up(_LOW_0, rank)
         low_1 += look_up(_LOW_1, rank)
@@ -89,27 +101,28 @@ def _sum_keys(size: int, at: int, scratch: _Scratch) -> tuple[int, int]:
         high_1 += look_up(_HIGH_1, rank)
         suits_0 += look_up(_SUITS_0, suit)
         suits_1 += look_up(_SUITS_1, suit)
+    _look_up_ranks(scratch, at + _A_CARD * size, LANES - _A_CARD * size, before)
     for byte, digits in enumerate((low_0, low_1, low_2, high_0, high_1)):
         store(scratch.digits, byte * _BLOCK + at, digits)
     return set_lanes((suits_0 | suits_1) & 0x88), set_lanes(bad)
 
 
 @inline
-def _look_up_ranks(scratch: _Scratch, strengths: Strengths) -> None:
+def _join_digits(scratch: _Scratch) -> None:
     digits = scratch.digits
     for hand in range(_BLOCK):
         upper = digits[_BLOCK + hand] + _BYTE_BASE * digits[2 * _BLOCK + hand]
         scratch.low[hand] = digits[hand] + _BYTE_BASE * upper
     for hand in range(_BLOCK):
         scratch.high[hand] = digits[3 * _BLOCK + hand] + _BYTE_BASE * digits[4 * _BLOCK + hand]
-    for hand in range(_BLOCK):
-        strengths[hand] = unsuited_strength(scalar(scratch.low[hand]), scratch.high[hand])
 
 
 @inline
-def _look_up_flushes(cards: _Bytes, size: int, scratch: _Scratch, strengths: Strengths) -> None:
-    for word in range(len(scratch.flushes)):
-        flushes = scratch.flushes[word]
+def _look_up_flushes(
+    cards: _Bytes, size: int, words: NDArray[np.uint64], strengths: Strengths
+) -> None:
+    for word in range(len(words)):
+        flushes = words[word]
         while flushes:
             hand, mask = u64(64 * word) + trailing_zeros(flushes), u64(0)
             flushes &= flushes - u64(1)
@@ -121,16 +134,21 @@ def _look_up_flushes(cards: _Bytes, size: int, scratch: _Scratch, strengths: Str
 
 @inline
 def _evaluate_sized(cards: _Bytes, size: int, scratch: _Scratch, strengths: Strengths) -> int:
-    for start in range(0, len(strengths), _BLOCK):
+    """Each round sums one block and finishes the one before. The last sums its block again."""
+    for start in range(0, len(strengths) + _BLOCK, _BLOCK):
+        before, summed = max(start - _BLOCK, 0), min(start, len(strengths) - _BLOCK)
+        odd = start // _BLOCK & 1
         for at in range(0, _BLOCK, LANES):
-            transpose(cards, (start + at) * size, size, scratch.columns)
-            flushes, bad = _sum_keys(size, at, scratch)
+            transpose(cards, (summed + at) * size, size, scratch.columns)
+            flushes, bad = _sum_keys(size, at, scratch, strengths[before:])
             if bad:
-                return start
-            earlier = scratch.flushes[at // 64] >> u64(LANES)
-            scratch.flushes[at // 64] = earlier | flushes << u64(LANES)
-        _look_up_ranks(scratch, strengths[start:])
-        _look_up_flushes(cards[start * size :], size, scratch, strengths[start:])
+                return before
+            earlier = scratch.flushes[odd, at // 64] >> u64(LANES)
+            scratch.flushes[odd, at // 64] = earlier | flushes << u64(LANES)
+        _join_digits(scratch)
+        if start:
+            words = scratch.flushes[1 - odd]
+            _look_up_flushes(cards[before * size :], size, words, strengths[before:])
     return len(strengths)
 
 

@@ -1,7 +1,7 @@
 """What a poker player can do."""
 
+import functools
 import re
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,9 +47,10 @@ def bid(chips: int) -> Action:
     return Action("bid", chips)
 
 
-def words_for(actions: Iterable[Action]) -> list[str]:
-    """Return actions as a position writes them: f, x, c, r6 or b17."""
-    return [_WHOLE_WORDS.get(kind) or f"{kind[0]}{amount}" for kind, amount in actions]
+@functools.lru_cache(maxsize=4096)
+def word_for(action: Action) -> str:
+    """Return an action as a position writes it: f, x, c, r6 or b17."""
+    return _WHOLE_WORDS.get(action.kind) or f"{action.kind[0]}{action.amount}"
 
 
 def read_action(given: Any) -> Action:

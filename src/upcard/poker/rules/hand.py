@@ -3,12 +3,12 @@
 import functools
 import operator
 
-from upcard.core.cards import CARD_NAMES, format_cards, parse_cards
+from upcard.core.cards import CARD_NAMES, parse_cards
 from upcard.core.errors import IllegalActionError, InputError, quoted
 from upcard.core.game import State
 from upcard.core.kernels import entry_point
 from upcard.poker.rules import betting
-from upcard.poker.rules.actions import KIND_NUMBERS, Action, read_action, words_for
+from upcard.poker.rules.actions import KIND_NUMBERS, Action, read_action, word_for
 from upcard.poker.rules.betting import BOARD_SLOT, NOBODY, RIVER, SLOTS, SPARE_SLOT, one_record
 from upcard.poker.rules.luck import COEFFICIENT, luck
 from upcard.poker.rules.view import Move, View
@@ -120,13 +120,22 @@ class HandState(State):
 
     def apply(self, action: Action | str) -> None:
         """Play an action, or text such as "call" or "raise to 6"."""
-        if type(action) is not Action or type(action[1]) is not int or not self._is_legal(action):
+        if type(action) is not Action or type(action[1]) is not int:
             action = read_action(action)
-            if not self._is_legal(action):
-                raise IllegalActionError(self._objection(action))
         kind, amount = action
         before = self._status
         seat, is_bidding = before[0], before[1]
+        if is_bidding:
+            is_legal = kind == "bid" and 0 <= amount <= before[6 + seat]
+        elif amount:
+            is_legal = kind == "raise" and 0 < before[2] <= amount <= before[3]
+        else:
+            is_legal = kind == "check" if before[8] == before[9] else kind in ("call", "fold")
+        if not is_legal or seat == NOBODY:
+            if (plain := read_action(action)) == action:
+                raise IllegalActionError(self._objection(action))
+            self.apply(plain)
+            return
         self._status = after = _direct.step(self._record, KIND_NUMBERS[kind], amount)
         self.seat = None if after[0] == NOBODY else after[0]
         if amount:
@@ -140,19 +149,6 @@ class HandState(State):
             self._sealed = (move,)
         else:
             self.moves, self._sealed = (*self.moves, *self._sealed, move), ()
-
-    def _is_legal(self, action: Action) -> bool:
-        kind, amount = action
-        status = self._status
-        if status[0] == NOBODY:
-            return False
-        if status[1]:
-            return kind == "bid" and 0 <= amount <= status[6 + status[0]]
-        if kind == "raise":
-            return 0 < status[2] <= amount <= status[3]
-        return not amount and (
-            kind == "check" if status[8] == status[9] else kind in ("call", "fold")
-        )
 
     def _objection(self, action: Action) -> str:
         if self.seat is None:
@@ -191,9 +187,11 @@ class HandState(State):
 
     def position(self) -> str:
         """Return the cards and the actions, as in "AhKh/QsQd/2h7hTc3s9d r6 c x"."""
-        cards = format_cards(self.cards)
-        line = f"{cards[:4]}/{cards[4:8]}/{cards[8:18]}/{cards[18:]}".rstrip("/")
-        return " ".join([line, *words_for(map(_action_of, self.moves + self._sealed))])
+        a, b, c, d, *rest = operator.itemgetter(*self.cards)(CARD_NAMES)
+        if len(self.cards) == SLOTS:
+            rest.insert(SPARE_SLOT - BOARD_SLOT, "/")
+        words = map(word_for, map(_action_of, self.moves + self._sealed))
+        return " ".join([f"{a}{b}/{c}{d}/{''.join(rest)}", *words])
 
     def __str__(self) -> str:
         def spaced(cards: tuple[int, ...]) -> str:

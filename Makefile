@@ -4,7 +4,7 @@ BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile -r fEs
 
-.PHONY: demo test test-bounds test-slow lint format bench
+.PHONY: demo test test-bounds test-warm test-slow lint format bench
 
 demo: $(VENV)/.installed
 	$(BIN)/upcard demo
@@ -16,6 +16,9 @@ test: $(VENV)/.installed-dev
 test-bounds: $(VENV)/.installed-dev
 	NUMBA_BOUNDSCHECK=1 $(PYTEST) tests/core tests/blackjack tests/auction tests/poker tests/solver tests/toepen \
 		tests/learn/test_genetic.py tests/test_mangled_input.py --ignore tests/toepen/test_training.py
+
+test-warm: $(VENV)/.installed-dev
+	$(BIN)/python -m pytest -m warm tests/test_warm_start.py
 
 test-slow: $(VENV)/.installed-dev
 	$(PYTEST) -m slow

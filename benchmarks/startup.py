@@ -1,42 +1,52 @@
-"""How long whole commands take, with an empty kernel cache and with a warm one."""
+"""How long whole commands take, with an empty kernel cache and a warm one, and their memory."""
 
-import functools
-import os
-import subprocess
-import sys
+import shutil
 import tempfile
+from pathlib import Path
 
-from benchmarks.harness import Bench, heading, row, timed
+from benchmarks.harness import Bench, cost_of, heading, row
 
+_LOG = Path(__file__).parent.parent / "tests" / "data" / "pokerbots" / "gamelog.txt"
 COMMANDS = (
     "--help",
+    "demo",
     "blackjack solve",
     "blackjack score thorp --rounds 1000000",
+    "blackjack hand T,6 --up T",
+    "blackjack drill",
     "blackjack evolve --seed 1",
-    "blackjack evolve --preset original --seed 1",
     "equity AhKh QQ",
-    "equity 15% 30% random",
     "strength AdQc --board 3h4cJh",
-    "match holdem nimoa call -n 1000",
-    "solve turn",
-    "demo",
+    "range 15%",
+    "solve turn --out solved",
+    "solution solved",
+    "match holdem nimoa call -n 1000 --out duel",
+    "resume duel",
+    "report duel",
+    "export duel",
+    "import gamelog.txt",
+    "tournament toepen deeptoep lowest random -n 100",
+    "train toepen --steps 50000 --test-games 100",
+    "train auction --deals 5000",
+    "advise auction champion AhKh/2h7hTc r6 c",
+    "play holdem nimoa",
+    "bots",
+    "bot new",
+    "bot check nimoa",
+    "bot bundle nimoa --out bundle",
+    "table starting-hands --out hands.csv",
 )
 
 
 def run(bench: Bench) -> None:
-    """Time each command."""
-    heading("Command", "First time", "Warm")
-    for command in COMMANDS:
-        with tempfile.TemporaryDirectory() as folder:
-            seconds = timed(
-                functools.partial(
-                    subprocess.run,
-                    [sys.executable, "-m", "upcard", *command.split()],
-                    cwd=folder,
-                    env=os.environ | {"UPCARD_CACHE_DIR": folder},
-                    capture_output=True,
-                    check=True,
-                )
-            )
-            cold, warm = seconds(), min(seconds() for _ in range(bench.repeats))
-        row(f"`upcard {command}`", f"{cold:.1f} s", f"{warm:.1f} s")
+    """Time each command. Those that talk end at their first question."""
+    heading("Command", "First time", "Its peak memory", "Warm", "Its peak memory")
+    with tempfile.TemporaryDirectory() as root:
+        # Each turn has a folder of its own, where later commands find what earlier ones wrote.
+        folders = [tempfile.mkdtemp(dir=root) for _ in range(1 + bench.repeats)]
+        for folder in folders:
+            shutil.copy(_LOG, folder)
+        for command in COMMANDS:
+            cache = tempfile.mkdtemp(dir=root)
+            cold, *warm = (cost_of(command, folder, UPCARD_CACHE_DIR=cache) for folder in folders)
+            row(f"`{command}`", *cold.cells, *min(warm).cells)

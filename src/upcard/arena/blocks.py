@@ -17,8 +17,6 @@ from upcard.core.errors import RunError
 from upcard.core.game import Bot, Game
 from upcard.core.streams import Stream, stream_key
 
-_LENT = np.random.MT19937(0)
-
 
 class _Half(NamedTuple):
     players: list[Player]
@@ -111,11 +109,9 @@ class GameTable(NamedTuple):
 @contextlib.contextmanager
 def _global_generators_kept() -> Iterator[None]:
     """Put `random` and `numpy.random` back afterwards as they were."""
-    # NumPy's state takes longer to copy and set than several hands take to play.
-    state, generator = random.getstate(), np.random.get_bit_generator()
-    np.random.set_bit_generator(_LENT)
+    before = random.getstate(), np.random.get_state()
     try:
         yield
     finally:
-        random.setstate(state)
-        np.random.set_bit_generator(generator)
+        random.setstate(before[0])
+        np.random.set_state(before[1])

@@ -8,11 +8,10 @@
 from upcard.blackjack.chart import Chart, Code
 from upcard.blackjack.chart_file import read_chart, write_chart
 from upcard.blackjack.decisions import Decision, hand
-from upcard.blackjack.evolution import EvolutionSettings, Generation
+from upcard.blackjack.evolution import EvolutionSettings
 from upcard.blackjack.evolution_run import Evolution, evolve
 from upcard.blackjack.rules import Rules
-from upcard.blackjack.scoring import Mistake, Score, score
-from upcard.blackjack.simulation import Simulation
+from upcard.blackjack.scoring import Score, score
 from upcard.blackjack.solver import Solution, solve
 
 __all__ = [
@@ -21,11 +20,8 @@ __all__ = [
     "Decision",
     "Evolution",
     "EvolutionSettings",
-    "Generation",
-    "Mistake",
     "Rules",
     "Score",
-    "Simulation",
     "Solution",
     "evolve",
     "hand",

@@ -7,7 +7,7 @@ from upcard.poker import incremental
 from upcard.poker.auction.third_card import third_card_value, third_card_values
 from upcard.poker.cards import format_cards, parse_cards
 from upcard.poker.description import Description, describe
-from upcard.poker.equities import Equity, PlayerEquity, equity
+from upcard.poker.equities import Equity, equity
 from upcard.poker.evaluator import category, evaluate
 from upcard.poker.hand_strength import HandStrength, strength
 from upcard.poker.ranges import Range
@@ -57,7 +57,6 @@ __all__ = [
     "Holdem",
     "Leaves",
     "Move",
-    "PlayerEquity",
     "Range",
     "Situation",
     "Solution",

@@ -46,7 +46,7 @@ class _Scratch(NamedTuple):
 
 
 def evaluate_rows(hands: _Bytes, strengths: Strengths) -> int:
-    """Fill in the strengths of contiguous hands. Return how many are done: all, unless one is bad."""
+    """Fill in the strengths of contiguous hands. Return how many are done: all, if none is bad."""
     scratch = _Scratch(
         np.empty(ROW_BYTES * LANES, np.uint8),
         np.empty(5 * _BLOCK, np.uint8),

@@ -21,10 +21,9 @@ from upcard.core.executors import Workers, thread_workers, worker_count
 from upcard.core.files import PathLike
 from upcard.core.memory import require_memory
 from upcard.core.progress import OnProgress, Progress, ignore_progress
+from upcard.core.run_names import EVOLUTION
 from upcard.core.runs import Manifest, Run, start_run, stored_settings
 from upcard.core.streams import choose_seed
-
-KIND = "blackjack-evolve"
 
 _BYTES_A_CHART = (6_000, 20_000)
 """At the peak of a generation, as measured: without splitting, and with it."""
@@ -105,7 +104,7 @@ def evolve(
     evolver, workers = Evolver(rules, settings, choose_seed(seed)), worker_count(workers)
     _require_memory(evolver)
     manifest = Manifest(
-        kind=KIND,
+        kind=EVOLUTION,
         settings={"rules": rules.model_dump(), "evolution": settings.model_dump()},
         seed=evolver.seed,
         rules_version=RULES_VERSION,

@@ -14,6 +14,7 @@ from upcard.catalog.options import folder_in, read_options
 from upcard.core.errors import InputError, as_integer, quoted, suggestion
 from upcard.core.files import PathLike, user_path
 from upcard.core.game import Bot, Game
+from upcard.core.run_names import MANIFEST_FILE
 
 GameLike = PathLike | Game | type[Game]
 BotLike = PathLike | Bot | Callable[..., Any]
@@ -102,7 +103,7 @@ def _maker(given: Any, game: Game | None) -> Maker:
     if name in names:
         maker = Maker(spec, method, names[name], spec=spec)
     elif game and (folder := folder_in(spec)):
-        if not os.path.isfile(user_path(folder) / "run.json"):
+        if not os.path.isfile(user_path(folder) / MANIFEST_FILE):
             from upcard.catalog.programs import program_maker
 
             return program_maker(spec, game)

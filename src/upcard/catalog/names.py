@@ -8,6 +8,7 @@ import functools
 from importlib import metadata
 
 from upcard.core.game import Game
+from upcard.core.run_names import BLUEPRINT_FILE, BLUEPRINT_TRAINING, NETWORK_TRAINING, WEIGHTS_FILE
 
 GAMES = {
     "toepen": "upcard.toepen:Toepen",
@@ -46,8 +47,8 @@ _BOTS = {
     },
 }
 TRAINED = {
-    "toepen-train": ("toepen", _BOTS["toepen"]["deeptoep"], "weights.safetensors"),
-    "auction-train": ("auction", _BOTS["auction"]["champion"], "blueprint.npz"),
+    NETWORK_TRAINING: ("toepen", _BOTS["toepen"]["deeptoep"], WEIGHTS_FILE),
+    BLUEPRINT_TRAINING: ("auction", _BOTS["auction"]["champion"], BLUEPRINT_FILE),
 }
 """For each kind of run that is a bot: its family, the bot, and its file of `weights`."""
 _FOR_ANY_GAME = {"random": "upcard.core.game:UniformBot"}

@@ -12,18 +12,11 @@ from pathlib import Path
 from typing import Any
 
 from upcard.core.errors import InputError
+from upcard.core.run_names import FILES, MANIFEST_FILE
 
 PathLike = str | os.PathLike[str]
 Text = str | Iterator[str]
 
-_RUN_FILES = (
-    "run.json",
-    "result.json",
-    "log.jsonl",
-    "checkpoint.safetensors",
-    "weights.safetensors",
-    "blueprint.npz",
-)
 _DRAFT = re.compile(r"\.[0-9a-f]{8}\.tmp")
 _MARKED_ENCODINGS = (
     (codecs.BOM_UTF32_LE, "utf-32"),  # Before UTF-16, whose mark begins the same.
@@ -123,7 +116,7 @@ def remove_drafts(folder: Path) -> None:
 
 def require_writable(path: Path) -> None:
     """Refuse, before long work begins, a place where `write_output` is sure to fail."""
-    if path.name in _RUN_FILES and os.path.isfile(path.with_name("run.json")):
+    if path.name in FILES and os.path.isfile(path.with_name(MANIFEST_FILE)):
         raise InputError(f"{path} is one of a run's own files. Choose another name.")
     nearest = next(each for each in (path, *path.absolute().parents) if os.path.lexists(each))
     if os.path.isdir(nearest) == (nearest == path):

@@ -27,11 +27,11 @@ from upcard.core.errors import (
     quoted,
 )
 from upcard.core.files import PathLike, read_text, remove_drafts, user_path, write_json, write_whole
+from upcard.core.run_names import CHECKPOINT_FILE, LOG_FILE, MANIFEST_FILE, RESULT_FILE
 from upcard.core.settings import Settings
 from upcard.core.version import __version__
 
 FORMAT = 1
-LOG_FILE = "log.jsonl"
 CHECKPOINT_SECONDS = 2.0
 STALE_SECONDS = 15.0
 
@@ -60,7 +60,7 @@ class Run:
         self.folder = folder
         self.manifest = manifest
         self._log = folder / LOG_FILE
-        self._checkpoint = folder / "checkpoint.safetensors"
+        self._checkpoint = folder / CHECKPOINT_FILE
         self._owner = json.dumps([manifest.kind, manifest.settings, manifest.seed], sort_keys=True)
         self._unsaved: Checkpoint | None = None
         self._saved_at = time.monotonic()
@@ -150,13 +150,13 @@ class Run:
         if self._begun:
             self._save()
             names = {key: Path(result[key]).name for key in _FILE_KEYS if key in result}
-            write_json(self.folder / "result.json", result | names | {"run": "."})
+            write_json(self.folder / RESULT_FILE, result | names | {"run": "."})
             self._set_status("finished")
             self._begun = False
 
     def result(self, kind: type[_Result]) -> _Result:
         """Return a finished run's result as the dataclass `kind`, which has a field `run`."""
-        path = self.folder / "result.json"
+        path = self.folder / RESULT_FILE
         fields = _read_json(path)
         try:
             return pydantic.TypeAdapter(kind).validate_python({**fields, "run": self.folder})
@@ -201,7 +201,7 @@ class Run:
 
     def _set_status(self, status: _Status) -> None:
         self.manifest = self.manifest.replace(status=status)
-        write_json(self.folder / "run.json", self.manifest.model_dump())
+        write_json(self.folder / MANIFEST_FILE, self.manifest.model_dump())
 
     def _stop(self, status: _Status) -> None:
         # If the disk is the trouble, the last checkpoint still stands.
@@ -260,7 +260,7 @@ def read_run(folder: PathLike) -> Run:
 
 def read_manifest(folder: Path) -> Manifest:
     """Return a run's `run.json`, or say why `folder` is not a run that we can open."""
-    path = folder / "run.json"
+    path = folder / MANIFEST_FILE
     if not os.path.isfile(path):
         cause = "it has no run.json" if os.path.isdir(folder) else "there is no such folder"
         raise InputError(f"{folder} is not a run: {cause}.")
@@ -307,7 +307,7 @@ def _create_folder(folder: Path) -> bool:
 
 
 def _require_empty(folder: Path) -> None:
-    if (folder / "run.json").exists():
+    if (folder / MANIFEST_FILE).exists():
         raise InputError(
             f"{folder} already holds a run. Continue it with `upcard resume`, "
             "or choose another folder."

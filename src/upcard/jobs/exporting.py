@@ -12,8 +12,8 @@ from upcard.arena.records import logged_games
 from upcard.core.errors import InputError
 from upcard.core.files import PathLike, require_replaceable, user_path, write_output
 from upcard.core.results import json_of
+from upcard.core.run_names import MATCH, TOURNAMENT
 from upcard.core.runs import Run, read_run, stored_settings
-from upcard.jobs.matches import MATCH, TOURNAMENT
 
 _FILE = "hands.phhs"
 

@@ -11,8 +11,8 @@ from upcard.arena.table import Played, Terms
 from upcard.core.errors import InputError
 from upcard.core.files import PathLike, read_text, user_path
 from upcard.core.game import CONTEST_DEALS
+from upcard.core.run_names import MATCH
 from upcard.core.runs import Manifest, start_run
-from upcard.jobs.matches import MATCH
 from upcard.poker import Auction
 from upcard.poker.pokerbots.logs import GameLog, read_log, replayed, shows_every_third_card
 from upcard.poker.rules.betting import FLOP, RIVER

@@ -11,13 +11,13 @@ from upcard.core.errors import InputError
 from upcard.core.executors import worker_count
 from upcard.core.files import PathLike
 from upcard.core.progress import OnProgress, ignore_progress
+from upcard.core.run_names import MATCH, TOURNAMENT
 from upcard.core.runs import Manifest, Run, start_run, stored_settings
 from upcard.core.streams import choose_seed
 from upcard.jobs.lineups import Lineup, MatchSettings
 from upcard.jobs.shipping import ShippedTable
 from upcard.poker.pokerbots.folders import BUILD_SECONDS
 
-MATCH, TOURNAMENT = "match", "tournament"
 MAX_BOTS = 64
 
 

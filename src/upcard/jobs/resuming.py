@@ -9,6 +9,14 @@ from upcard.core.errors import SettingError
 from upcard.core.executors import worker_count
 from upcard.core.files import PathLike
 from upcard.core.progress import OnProgress, ignore_progress
+from upcard.core.run_names import (
+    BLUEPRINT_TRAINING,
+    EVOLUTION,
+    MATCH,
+    NETWORK_TRAINING,
+    SOLVE,
+    TOURNAMENT,
+)
 from upcard.core.runs import Run, reopen_run
 from upcard.jobs import matches, training
 from upcard.poker.blueprint import training as blueprints
@@ -24,14 +32,14 @@ Result = (
 )
 
 _LOCAL: dict[str, Callable[[Run, int, OnProgress], Result]] = {
-    blueprints.KIND: blueprints.resume_blueprint,
-    solving.KIND: solving.resume_solve,
-    training.KIND: training.resume_training,
+    BLUEPRINT_TRAINING: blueprints.resume_blueprint,
+    SOLVE: solving.resume_solve,
+    NETWORK_TRAINING: training.resume_training,
 }
 _SPREADABLE: dict[str, Callable[[Run, int, OnProgress, Cluster | None], Result]] = {
-    evolution_run.KIND: evolution_run.resume_evolution,
-    matches.MATCH: matches.resume_matches,
-    matches.TOURNAMENT: matches.resume_matches,
+    EVOLUTION: evolution_run.resume_evolution,
+    MATCH: matches.resume_matches,
+    TOURNAMENT: matches.resume_matches,
 }
 
 

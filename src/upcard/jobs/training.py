@@ -15,6 +15,7 @@ from upcard.core.extras import needs_extra
 from upcard.core.files import PathLike
 from upcard.core.progress import OnProgress, Progress, ignore_progress
 from upcard.core.results import json_of
+from upcard.core.run_names import NETWORK_TRAINING, WEIGHTS_FILE
 from upcard.core.runs import Manifest, Run, start_run, stored_settings
 from upcard.core.streams import choose_seed, stream_key
 from upcard.learn.dqn.network import write_network
@@ -33,8 +34,6 @@ from upcard.toepen.training import (
 if TYPE_CHECKING:
     from upcard.learn.dqn.learner import Learner
 
-KIND = "toepen-train"
-WEIGHTS_FILE = "weights.safetensors"
 _EPOCH_TEST_SHARE = 40
 
 
@@ -122,7 +121,9 @@ def _train_network(
         "against": opponent and opponent.stored(),
         "test_games": test_games,
     }
-    manifest = Manifest(kind=KIND, settings=stored, seed=seed, rules_version=Toepen.version)
+    manifest = Manifest(
+        kind=NETWORK_TRAINING, settings=stored, seed=seed, rules_version=Toepen.version
+    )
     with start_run(out, manifest) as run:
         return _complete(run, settings, learner, opponent, progress)
 

@@ -11,7 +11,8 @@ from upcard.arena.records import logged_games
 from upcard.catalog.names import GAMES
 from upcard.core.errors import InputError
 from upcard.core.narration import Narrator
-from upcard.core.runs import LOG_FILE, Run, stored_settings
+from upcard.core.run_names import LOG_FILE
+from upcard.core.runs import Run, stored_settings
 from upcard.reports.ledgers import Ledger, Tally
 from upcard.reports.plots import Curve, Plot
 from upcard.reports.replays import Replay, replay

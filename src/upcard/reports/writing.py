@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from upcard.core import run_names
 from upcard.core.errors import SettingError, quoted, require_type
 from upcard.core.files import PathLike, require_replaceable, user_path, write_output
 from upcard.core.progress import OnProgress, ignore_progress
@@ -11,7 +12,7 @@ from upcard.reports import evolutions, matches, solves, trainings
 from upcard.reports.page import MARK, Page, rendered
 
 REPORT_FILE = "report.html"
-_OPTIONS_OF = {"solve": ("line", "decisions"), "tournament": ("bot",)}
+_OPTIONS_OF = {run_names.SOLVE: ("line", "decisions"), run_names.TOURNAMENT: ("bot",)}
 
 
 def report(
@@ -44,16 +45,16 @@ def report(
 
 def _page(run: Run, line: str, decisions: int | None, bot: str, progress: OnProgress) -> Page:
     match run.manifest.kind:
-        case "blackjack-evolve":
+        case run_names.EVOLUTION:
             return evolutions.evolution_page(run)
-        case "toepen-train":
+        case run_names.NETWORK_TRAINING:
             return trainings.network_page(run)
-        case "auction-train":
+        case run_names.BLUEPRINT_TRAINING:
             return trainings.blueprint_page(run)
-        case "match":
+        case run_names.MATCH:
             return matches.match_page(run)
-        case "tournament":
+        case run_names.TOURNAMENT:
             return matches.tournament_page(run, bot)
-        case "solve":
+        case run_names.SOLVE:
             return solves.solve_page(run, line, decisions, progress)
     raise run.of_unknown_kind()

@@ -19,6 +19,7 @@ from upcard.core.files import PathLike
 from upcard.core.memory import require_memory
 from upcard.core.progress import OnProgress, Progress, ignore_progress
 from upcard.core.results import json_of
+from upcard.core.run_names import BLUEPRINT_FILE, BLUEPRINT_TRAINING
 from upcard.core.runs import Manifest, Run, start_run, stored_settings
 from upcard.core.settings import Settings, between
 from upcard.core.streams import choose_seed, stream_key
@@ -30,9 +31,6 @@ from upcard.poker.blueprint.situations import DEPTHS
 from upcard.poker.blueprint.strategy import Blueprint, write_blueprint
 from upcard.poker.blueprint.traversal import Lesson, Maps, Tables, learn
 from upcard.poker.rules import Auction
-
-KIND = "auction-train"
-BLUEPRINT_FILE = "blueprint.npz"
 
 _EPOCH_BOARDS, _EPOCH_SECONDS = 200, 10.0
 _UNIT_BOARDS = 100_000
@@ -114,7 +112,9 @@ def train_blueprint(
         settings.model_dump(mode="json"),
     )
     seed = choose_seed(seed)
-    manifest = Manifest(kind=KIND, settings=stored, seed=seed, rules_version=Auction.version)
+    manifest = Manifest(
+        kind=BLUEPRINT_TRAINING, settings=stored, seed=seed, rules_version=Auction.version
+    )
     with start_run(out, manifest) as run:
         return _complete(run, settings, layout, workers, progress)
 

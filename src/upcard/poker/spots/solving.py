@@ -14,6 +14,7 @@ from upcard.core.executors import thread_workers, worker_count
 from upcard.core.files import PathLike, user_path
 from upcard.core.memory import bytes_text, free_bytes, require_memory
 from upcard.core.progress import OnProgress, Progress, ignore_progress
+from upcard.core.run_names import SOLVE
 from upcard.core.runs import Manifest, Run, read_manifest, reopen_run, start_run, stored_settings
 from upcard.core.settings import Settings, between
 from upcard.learn.regrets import DEFAULT_VARIANT, VARIANTS
@@ -24,7 +25,6 @@ from upcard.poker.spots.solution import Check, Solution
 from upcard.poker.spots.spot import Spot, SpotError
 from upcard.poker.spots.spot_file import read_spot
 
-KIND = "solve"
 RULES_VERSION = 1
 DEFAULT_TARGET = 0.5
 
@@ -115,7 +115,7 @@ def solve(
     if out is None:
         return _complete(game, settings, None, workers, progress)
     stored = {"spot": game.spot.to_json(), "solve": settings.model_dump()}
-    manifest = Manifest(kind=KIND, settings=stored, seed=0, rules_version=RULES_VERSION)
+    manifest = Manifest(kind=SOLVE, settings=stored, seed=0, rules_version=RULES_VERSION)
     with start_run(out, manifest) as run:
         return _complete(game, settings, run, workers, progress)
 
@@ -123,7 +123,7 @@ def solve(
 def read_solution(run: PathLike) -> Solution:
     """Return the solution that a finished run keeps."""
     manifest = read_manifest(user_path(run))
-    if manifest.kind != KIND:
+    if manifest.kind != SOLVE:
         raise InputError(f"{run} is not a solve, but a run of the kind {quoted(manifest.kind)}.")
     if manifest.status != "finished":
         raise InputError(f"the solve in {run} is not finished. Continue it with `upcard resume`.")

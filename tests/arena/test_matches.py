@@ -7,6 +7,7 @@ import shutil
 import sys
 import tracemalloc
 import types
+from pathlib import Path
 
 import pytest
 
@@ -190,9 +191,45 @@ def test_a_change_to_what_a_bot_reads_is_refused(cli, tmp_path, monkeypatch, cha
     assert f"{changed} has changed" in cli.error("resume a")
     (tmp_path / changed).write_text("1")
     monkeypatch.chdir("a")
-    assert "would not find" in cli.error("resume .")
+    assert "Resume the run from there" in cli.error("resume .")
     monkeypatch.chdir(tmp_path)
     assert cli.json("resume a")["faults"] == [0, 0]
+
+
+def test_what_a_bot_opens_is_sealed_and_can_be_let_through(cli, tmp_path):
+    (tmp_path / "bot.json").write_text('{"w": 1}')
+    (tmp_path / "notes.json").write_text("1")
+    (tmp_path / "bot.py").write_text(
+        "import json, pathlib\n"
+        "W = json.loads(pathlib.Path(__file__).with_suffix('.json').read_text())['w']\n"
+        "def act(view, rng): return f'{view.pot}.json' and view.check_or_call()"
+    )
+    with pytest.raises(RunInterrupted):
+        upcard.match("holdem", "bot.py", "call", 400, out="cut", progress=interrupt_at(1))
+    assert [*json.loads(Path("cut/run.json").read_text())["settings"]["bots"][0]["helpers"]] == [
+        str(tmp_path / "bot.json")
+    ]
+    (tmp_path / "bot.json").write_text('{"w": 2}')
+    assert "--allow-changed-data" in cli.error("resume cut")
+    assert cli.json("resume cut --allow-changed-data")["n"] == 400
+
+
+@pytest.mark.parametrize(
+    "change", [{"helpers": []}, {"helpers": None}, {"name": None}, {"spec": 7}]
+)
+def test_a_damaged_bot_in_a_manifest_is_named(cli, change):
+    shutil.copytree(DATA / "runs" / "match-1", "run")
+    manifest = json.loads(Path("run/run.json").read_text())
+    manifest["settings"]["bots"][0] |= change
+    Path("run/run.json").write_text(json.dumps(manifest))
+    assert cli.error("resume run")
+
+
+def test_another_runs_result_is_refused(cli):
+    for seed in (1, 2):
+        cli(f"match holdem call fold -n 2 --seed {seed} --out {seed}")
+    shutil.copy("2/result.json", "1")
+    assert "another run's" in cli.error("resume 1")
 
 
 def test_a_bots_own_log_does_not_stop_a_resume(cli, tmp_path):
@@ -298,3 +335,19 @@ def test_a_bot_from_a_module_that_workers_cannot_import_plays_in_this_process(mo
     # A clocked match goes to worker processes at once.
     result = upcard.match("holdem", module.caller, "call", 4000, seed=1, clock=600, workers=2)
     assert (result.mean, result.faults) == (0, (0, 0))
+
+
+@pytest.mark.parametrize(
+    ("slip", "complaint"),
+    [
+        ("seat = None; payoff = lambda self: (1, -1)", r"one number, .* not \(1, -1\)"),
+        ("payoff = lambda self: 1", "must set seat"),
+    ],
+)
+def test_a_slip_in_a_users_state_is_named(tmp_path, slip, complaint):
+    (tmp_path / "game.py").write_text(
+        f"import upcard\nclass Over: {slip}\n"
+        "class Mine(upcard.Game): max_payoff = 1; deal = parse = lambda *_: Over()"
+    )
+    with pytest.raises(RunError, match=complaint):
+        upcard.match(tmp_path / "game.py", "random", "random", 2)

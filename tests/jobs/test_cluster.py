@@ -16,7 +16,7 @@ import psutil
 import pytest
 
 import upcard
-from tests.samples import KUHN, ROOT
+from tests.samples import INTERRUPTIBLE_UPCARD, KUHN, ROOT
 from upcard import InputError, RunError
 from upcard.core import cluster as clusters
 from upcard.core.cluster import cluster_at
@@ -171,6 +171,40 @@ def test_a_bots_file_takes_along_what_it_needs_and_nothing_else(dask, cli, tmp_p
     assert set(vanishing) == needed | {"kuhn.py"}
 
 
+WANDERER = """
+import sys
+from pathlib import Path
+HERE = Path(__file__).resolve().parent
+sys.path.insert(0, str(HERE.parent / "lib"))
+
+def act(view, rng):
+    from far import pick
+    with open(HERE / "logs" / "mine.txt", "a") as log:
+        log.write("x")
+    file = HERE.parent / "v1.2" / "rate (1)"
+    return pick(view, rng.random() < (float(file.read_text()) if file.exists() else 0))
+"""
+
+
+def test_files_that_a_bot_opens_only_in_play_go_along(dask, cli, tmp_path, vanishing):
+    for folder in ("real/bot/logs", "real/lib", "real/v1.2"):
+        (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / "real/bot/b.py").write_text(WANDERER)
+    (tmp_path / "real/lib/far.py").write_text("def pick(view, x): return view.actions[x]")
+    (tmp_path / "real/v1.2/rate (1)").write_text("0.7")
+    (tmp_path / "link.py").symlink_to(tmp_path / "real/bot/b.py")
+    local = upcard.match(KUHN, "link.py", "random", 400, seed=1, workers=1)
+    assert local.faults == (0, 0)
+    assert upcard.match(KUHN, "link.py", "random", 400, seed=1, cluster=dask.address) == local
+
+
+def test_a_file_at_an_absolute_path_must_be_there_too(dask, cli, tmp_path, vanishing):
+    (table := tmp_path / "table.txt").write_text("1")
+    (tmp_path / "b.py").write_text(f"open({str(table)!r}).close()\ndef act(view, rng): pass")
+    with pytest.raises(RunError, match=r"table\.txt by its absolute path"):
+        upcard.match(KUHN, "b.py", "random", 2, cluster=dask.address)
+
+
 def test_a_pokerbots_folder_is_built_and_played_there(dask, cli, tmp_path, vanishing):
     (folder := tmp_path / "mock").mkdir()
     shutil.copy(ROOT / "tests" / "pokerbots" / "mock_player.py", folder / "player.py")
@@ -225,7 +259,10 @@ def test_a_bot_that_hangs_is_stopped_when_its_run_is(dask, tmp_path):
     hang = f"open({str(tmp_path / 'pid')!r}, 'w').write(str(os.getpid())); time.sleep(999)"
     (tmp_path / "hung.py").write_text(f"import os, time\ndef act(view, rng): {hang}")
     words = ["match", "holdem", "hung.py", "call", "-n", "2", "--cluster", dask.address]
-    with subprocess.Popen([sys.executable, "-m", "upcard", *words], cwd=tmp_path) as process:
+    untried = (
+        f"from upcard.jobs import shipping; shipping.TRIAL_SECONDS = 0; {INTERRUPTIBLE_UPCARD}"
+    )
+    with subprocess.Popen([sys.executable, "-c", untried, *words], cwd=tmp_path) as process:
         try:
             until(lambda: (tmp_path / "pid").exists() and (tmp_path / "pid").read_text())
         finally:
@@ -246,6 +283,11 @@ def test_no_worker_another_version_and_a_lost_scheduler_are_each_named(cli, tmp_
         assert '"elder" at tcp://127.0.0.1:' in (said := cli.error(line))
         assert f"has upcard 0.0.1, and this is upcard {upcard.__version__}" in said
         assert not (tmp_path / "run").exists()
+
+        old.suspend()
+        with monkeypatch.context() as patch:
+            patch.setattr(clusters, "WORKER_SECONDS", 2)
+            assert "does not answer" in cli(line, status=1).stderr
 
         kill(old)
         dask.wait_for(1)

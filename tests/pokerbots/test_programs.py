@@ -1,9 +1,11 @@
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import psutil
 import pytest
@@ -11,6 +13,7 @@ import pytest
 import upcard
 from upcard import InputError, RunError, envs
 from upcard.core.children import OUTPUT_CAP
+from upcard.jobs import bundling
 from upcard.poker.pokerbots import connection
 
 
@@ -250,3 +253,27 @@ def test_a_bundle_plays_without_the_rest_of_upcard(cli, tmp_path):
     ]
     assert (results[0].mean, results[0].faults) == (results[1].mean, (0, 0))
     assert sorted((tmp_path / "bundled" / "cache").rglob("*.nbc")) == compiled != []
+
+
+@pytest.mark.parametrize("place", ["my.py", "bots/my.py", "../elsewhere/my.py"])
+def test_a_bundled_bot_finds_its_data_as_it_did_at_home(place, tmp_path, monkeypatch):
+    (tmp_path / "home" / "nets").mkdir(parents=True)
+    monkeypatch.chdir(tmp_path / "home")
+    monkeypatch.setattr(bundling, "_step", lambda *_: None)
+    Path(place).parent.mkdir(exist_ok=True)
+    Path(place).write_text(
+        "from pathlib import Path\n"
+        "class My:\n"
+        "  def __init__(self, nets):\n"
+        "    files = Path('here.txt'), Path(__file__).with_name('beside.txt'), Path(nets, 'n')\n"
+        "    self.read = [file.read_text() for file in files]\n"
+        "  def act(self, view, rng): return self.read"
+    )
+    for file in Path("here.txt"), Path(place).with_name("beside.txt"), Path("nets/n"):
+        file.write_text(file.name)
+    bundle = upcard.bundle_bot(f"{place}:nets=nets", out=tmp_path / "bundle").path
+    notes = json.loads((bundle / "bundle.json").read_text())
+    monkeypatch.chdir(bundle / notes["folder"])
+    shutil.rmtree(tmp_path / "home")
+    bot = upcard.load_bot("auction", notes["bot"])
+    assert bot.act(None, None) == ["here.txt", "beside.txt", "n"]

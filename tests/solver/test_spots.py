@@ -161,3 +161,17 @@ def test_lines_are_read_leniently_and_mistakes_are_placed():
 def test_a_hands_kind_is_what_it_adds_to_the_board(hand, board, kinds):
     found = kinds_of(np.array([poker.parse_cards(hand)]), poker.parse_cards(board))
     assert ", ".join(found) == kinds
+
+
+def test_a_lock_takes_a_fractional_bet_and_refuses_an_ambiguous_percentage(tmp_path):
+    def spot(strategy):
+        (tmp_path / "spot.toml").write_text(
+            'board = "Td9d6hQc2s"\npot = 27\nstack = 99\noop = "KK"\nip = "AA"\n'
+            f'sizes.bet = ["50%"]\n[[lock]]\nstrategy = {{ {strategy}, x = "rest" }}'
+        )
+        return poker.read_spot(tmp_path / "spot.toml")
+
+    assert spot("b13.5 = 0.6").lock[0].strategy == {"b13.5": 0.6, "x": "rest"}
+    assert spot('b13.5 = "60%:1"') == spot('"b13.5" = "60%:1"')
+    with pytest.raises(InputError, match=r'write 0\.6 for a frequency, or "60%:1"'):
+        spot('b13.5 = "60%"')

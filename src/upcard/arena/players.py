@@ -7,7 +7,7 @@ from random import Random
 from types import TracebackType
 from typing import Any
 
-from upcard.core.errors import BotFaultError, CannotStartError, IllegalActionError
+from upcard.core.errors import BotFaultError, CannotStartError, IllegalActionError, RunError
 from upcard.core.game import Bot, Game, State
 from upcard.core.streams import Stream
 
@@ -100,9 +100,20 @@ def _is_ours(frames: TracebackType) -> bool:
 
 def play_out(state: State, seated: list[Player]) -> float:
     """Play a game to its end, and tell the bots. Return seat 0's payoff."""
+    if not hasattr(state, "seat"):
+        raise RunError(
+            f"{type(state).__name__} must set seat: whose turn it is, or None at the end."
+        )
     while (seat := state.seat) is not None:
         seated[seat].take_turn(state, seat)
-    payoff = float(state.payoff())
+    payoff = state.payoff()
+    try:
+        payoff = float(payoff)
+    except (TypeError, ValueError):
+        raise RunError(
+            f"{type(state).__name__}.payoff must return one number, what seat 0 has won, "
+            f"not {payoff!r}."
+        ) from None
     for seat in (0, 1):
         if (player := seated[seat]).listens:
             player.tell(state, player.finish, state.view(seat), -payoff if seat else payoff)

@@ -16,8 +16,8 @@ _FRAGILE = (
     "more often than 5% of the time. Play more games, or a match until decided."
 )
 _ALIKE = (
-    "Every deal and its mirror cancelled exactly, so the bots seem to play alike. A difference "
-    "that comes up rarely would need more games."
+    "Every deal and its mirror cancelled exactly, so the bots seem to play alike, as two versions "
+    "do that share a helper or data file. A difference that comes up rarely would need more games."
 )
 _UNEVEN = (
     "Blocks differ far more than their games explain, as when a bot picks a style for a whole "

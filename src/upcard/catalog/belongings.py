@@ -1,6 +1,7 @@
 """The files that a user's bot or game depends on: to seal in a run, to bundle, and to send.
 
-Sending its whole folder could mean sending a home. So its code is read for what it names.
+Taking its whole folder could mean taking a home. So it is watched as it starts, and its code is
+read for what it may open later.
 """
 
 import ast
@@ -12,14 +13,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from upcard.catalog.files import source_of
+from upcard.catalog.watching import Opened
 
-TABLE = re.compile(r"\.(bin|dat|gz|h5|joblib|np[yz]|onnx|pickle|pkl|pth?|safetensors|zip)")
-"""The ending of a file that holds weights or a table, and is no log."""
-
+_DATA = re.compile(
+    r".*\.(bin|csv|dat|gz|h5|joblib|json|np[yz]|onnx|pickle|pkl|pth?|safetensors|toml|txt|ya?ml|zip)"
+)
+_LOG = re.compile(r"(?<![a-z])((game)?logs?|out(put)?|debug)(?![a-z])", re.IGNORECASE)
 _ENVIRONMENTS = ("venv", "node_modules", "__pycache__")
-_RELATIVE_PATH = re.compile(r"[\w.*][\w.*/ -]{0,200}")
 _WRITING = re.compile(
-    r"""["'][wax][bt+]*["']|\.(dump|save\w*|to_csv|write_\w+)\(|filename=|FileHandler"""
+    r"""(,|open\(|mode=)\s*["'][wax][bt+]*["']|\.(dump|save\w*|to_csv|write_\w+)\(|FileHandler|filename="""
 )
 
 
@@ -29,26 +31,56 @@ class Belongings(NamedTuple):
     sealed: set[Path]
     """Code and data, which must not change during a run."""
     scribbled: set[Path]
-    """Files that may be its own logs."""
+    """Files that it writes, or may."""
+    folders: set[Path]
+    """Those that it names, even if they are empty."""
+    fixed: set[Path]
+    """The sealed files that its code names by absolute paths, so that no copy would be found."""
+    needs_working_folder: bool
+
+    @property
+    def files(self) -> set[Path]:
+        """All of them."""
+        return self.sealed | self.scribbled
 
 
-def belongings(sources: Iterable[Path], options: Iterable[Any]) -> Belongings:
-    """Return some Python files, and all that they or some options' values name."""
-    waiting, code, data = list(sources), dict[Path, str](), named_by(options, Path.cwd())
-    homes = {source.parent for source in waiting[:1]}
-    while waiting:
-        if (source := waiting.pop()) in code:
-            continue
-        code[source] = source_of(source)
-        try:
-            nodes = list(ast.walk(ast.parse(code[source])))
-        except (SyntaxError, ValueError, RecursionError):  # It may never be imported.
-            continue
-        data |= _found(set(_strings(nodes)), {source.parent, Path.cwd(), *homes})
-        waiting += _imported(nodes, {source.parent, *homes})
-    may_write = any(map(_WRITING.search, code.values()))
-    scribbled = {file for file in data if may_write and not TABLE.fullmatch(file.suffix)}
-    return Belongings((data - scribbled) | code.keys(), scribbled)
+class _Code(NamedTuple):
+    may_write: bool
+    strings: set[str]
+
+
+def belongings(sources: Iterable[Path], options: Iterable[Any], opened: Opened) -> Belongings:
+    """Return some Python files, what they were seen to open, and what they or options name."""
+    here, read = Path.cwd(), set(filter(os.path.isfile, opened.read))
+    code = _code_from([*map(tidy, sources), *(file for file in read if file.suffix == ".py")])
+    folders, named, named_from_here = set[Path](), set[Path](), set[Path]()
+    for source, (_, strings) in code.items():
+        for start, found in (source.parent, named), (here, named_from_here):
+            folders |= (inner := _folders_named(strings, start))
+            found.update(_found(strings, inner))
+    unseen = (named | named_from_here) - read - code.keys()
+
+    values = [value for value in options if isinstance(value, str | Path)]
+    given = named_by(values, here)
+    scribbled = set(filter(os.path.isfile, opened.written)) - code.keys()
+    if any(each.may_write for each in code.values()):
+        scribbled |= unseen | {file for file in given - read if not is_data(file)}
+    sealed = (read | given | unseen | code.keys()) - scribbled
+    paths = (Path(text) for each in code.values() for text in each.strings)
+    tops = [path for path in paths if path.is_absolute() and len(path.parts) > 2]
+    relative = [value for value in values if not Path(value).is_absolute()]
+    return Belongings(
+        sealed,
+        scribbled,
+        folders | {file.parent for file in opened.written},
+        {file for file in sealed - code.keys() if any(map(file.is_relative_to, tops))},
+        bool(opened.relative & read or unseen & named_from_here or named_by(relative, here)),
+    )
+
+
+def is_data(file: Path) -> bool:
+    """Return whether a file looks like weights, a table or settings, and not like a log."""
+    return bool(_DATA.fullmatch(file.name) and not _LOG.search(f"{file.parent.name}/{file.name}"))
 
 
 def named_by(options: Iterable[Any], start: Path) -> set[Path]:
@@ -56,22 +88,50 @@ def named_by(options: Iterable[Any], start: Path) -> set[Path]:
     files = set[Path]()
     for value in options:
         if isinstance(value, str | Path) and str(value).strip("./\\"):
-            path = _tidy(start / value)
+            path = tidy(start / value)
             files |= {path} if os.path.isfile(path) else set(files_in(path))
     return files
 
 
-def files_in(folder: Path, left_out: tuple[str, ...] = ()) -> Iterator[Path]:
-    """Yield the files under a folder, but for hidden ones and those of virtual environments."""
-    seen = set[str]()
+def tree_of(folder: Path, left_out: tuple[str, ...] = ()) -> Iterator[Path]:
+    """Yield the files and folders under one, but for hidden ones and virtual environments."""
     for place, folders, names in os.walk(folder, followlinks=True):
-        if (real := os.path.realpath(place)) in seen or "pyvenv.cfg" in names:
-            folders.clear()
-            continue
-        seen.add(real)
+        real = os.path.realpath(place)
+        is_loop = any(os.path.realpath(above) == real for above in Path(place).parents)
         skipped = (*_ENVIRONMENTS, *(left_out if place == str(folder) else ()))
         folders[:] = [name for name in folders if name[0] != "." and name not in skipped]
-        yield from filter(os.path.isfile, (Path(place, n) for n in names if n[0] != "."))
+        if is_loop or "pyvenv.cfg" in names:
+            folders.clear()
+        else:
+            yield from (Path(place), *(Path(place, name) for name in names if name[0] != "."))
+
+
+def files_in(folder: Path, left_out: tuple[str, ...] = ()) -> Iterator[Path]:
+    """Like `tree_of`, for the files alone."""
+    return filter(os.path.isfile, tree_of(folder, left_out))
+
+
+def tidy(path: Path) -> Path:
+    """Return a path without any "..", and with its links as they are."""
+    return Path(os.path.normpath(path))
+
+
+def _code_from(waiting: list[Path]) -> dict[Path, _Code]:
+    """Return a bot's file, which is the first, the others, and all that they import."""
+    homes, code = {source.parent for source in waiting[:1]}, dict[Path, _Code]()
+    while waiting:
+        if (source := waiting.pop()) not in code:
+            nodes = _nodes(text := source_of(source))
+            code[source] = _Code(bool(_WRITING.search(text)), set(_strings(nodes)))
+            waiting += _imported(nodes, {source.parent, *homes})
+    return code
+
+
+def _nodes(code: str) -> list[ast.AST]:
+    try:
+        return list(ast.walk(ast.parse(code)))
+    except (SyntaxError, ValueError, RecursionError):  # It may never be imported.
+        return []
 
 
 def _imported(nodes: list[ast.AST], folders: set[Path]) -> Iterator[Path]:
@@ -96,25 +156,30 @@ def _strings(nodes: list[ast.AST]) -> Iterator[str]:
             part.value if isinstance(part, ast.Constant) and isinstance(part.value, str) else "*"
             for part in parts
         )
-        text = text.removeprefix("*/").removeprefix("/")  # As after the file's own folder.
-        if _RELATIVE_PATH.fullmatch(text) and re.search(r"\w", text):
+        # An ending alone, as in *.json, would match the files of others.
+        if len(text) < 250 and text.isprintable() and re.match(r"[^\w.]*(\.\./)*\w", text):
             yield text
 
 
-def _found(names: set[str], folders: set[Path]) -> set[Path]:
-    """Return the files with those names in `folders`, or in folders with those names."""
+def _relative(strings: set[str]) -> Iterator[str]:
+    """A leading slash may come after the file's own folder, as in f"{here}/a.npy"."""
+    return (text.removeprefix("*/").lstrip("/") for text in strings)
+
+
+def _folders_named(strings: set[str], start: Path) -> set[Path]:
+    folders = {start}
     for _ in range(2):
-        inner = {_tidy(folder / name) for folder in folders for name in names if "." not in name}
+        inner = {tidy(folder / name) for folder in folders for name in _relative(strings)}
         folders = folders | set(filter(os.path.isdir, inner))
-    patterns = [name for name in names if re.search(r"\.\w+$", name)]
+    return folders
+
+
+def _found(strings: set[str], folders: set[Path]) -> set[Path]:
+    names = [name for name in _relative(strings) if re.search(r"\.\w+$", name)]
     return {
         file
         for folder in folders
-        for pattern in patterns
-        for name in glob.glob(pattern, root_dir=folder)  # noqa: PTH207 - it skips hidden files.
-        if os.path.isfile(file := _tidy(folder / name)) and file.name[0] != "."
+        for name in names
+        for match in glob.glob(glob.escape(name).replace("[*]", "*"), root_dir=folder)  # noqa: PTH207
+        if os.path.isfile(file := tidy(folder / match)) and file.name[0] != "."
     }
-
-
-def _tidy(path: Path) -> Path:
-    return Path(os.path.normpath(path))

@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import Any
 
 from upcard.catalog.scopes import Scope
+from upcard.catalog.watching import watching
 from upcard.core.errors import InputError, quoted, suggestion
 from upcard.core.files import read_text
 from upcard.core.game import Bot
@@ -82,7 +83,8 @@ def import_file(path: Path, checksum: str, copy: int) -> tuple[ModuleType, Scope
     try:
         with contextlib.redirect_stdout(sys.stderr):
             code = compile(source_of(path), str(path), "exec", dont_inherit=True)
-            scope.set_up(exec, code, vars(module))
+            with watching(scope.opened):
+                scope.set_up(exec, code, vars(module))
     except (Exception, SystemExit) as error:
         raise InputError(f"{path} cannot be loaded: {what_went_wrong(error)}") from None
     return module, scope

@@ -68,26 +68,34 @@ def ready_maker(game: Game, bot: BotLike, python: str | None = None) -> Maker:
     return built(maker, find_python(python))
 
 
-def restored_maker(stored: Mapping[str, Any], game: Game | None = None) -> Maker:
-    """Return the recipe that `Maker.stored` described: for a bot of `game`, or else for a game."""
+def restored_maker(
+    stored: Mapping[str, Any],
+    game: Game | None = None,
+    *,
+    checks_data: bool = True,
+    make: Callable[[str], Maker] | None = None,
+) -> Maker:
+    """Return the recipe that `Maker.stored` described: for a bot of `game`, or else for a game.
+
+    `make` turns its spec into a recipe, where that is neither.
+    """
     if not stored["spec"]:
         raise InputError(
             f"this run was given {stored['name']} as a Python object, which cannot be made again. "
             "Give it as a name or a file."
         )
+    name, began_in = str(stored["name"]), stored.get("working_folder", Path.cwd())
+    if Path(began_in) != Path.cwd():
+        raise InputError(f"{name} finds its files from {began_in}. Resume the run from there.")
     for helper, checksum in stored["helpers"].items():
-        if checksum_of(Path(helper)) != checksum:
-            raise InputError(f"{helper} {CHANGED}")
-    maker = _maker(stored["spec"], game)
+        is_data = not helper.endswith(".py")
+        if (checks_data or not is_data) and checksum_of(Path(helper)) != checksum:
+            way_out = " If the bot writes it itself, add --allow-changed-data." * is_data
+            raise InputError(f"{helper} {CHANGED}{way_out}")
+    maker = make(stored["spec"]) if make else _maker(stored["spec"], game)
     if maker.checksum != stored["checksum"]:
-        raise InputError(f"{stored['name']} {CHANGED}")
-    data = {Path(file) for file in stored["helpers"] if not file.endswith(".py")}
-    if lost := data - maker.belongings().sealed:
-        raise InputError(
-            f"{stored['name']} would not find {min(lost)} from this folder. "
-            "Resume from the folder in which the run began."
-        )
-    return dataclasses.replace(maker, name=stored["name"])
+        raise InputError(f"{name} {CHANGED}")
+    return dataclasses.replace(maker, name=name)
 
 
 def _maker(given: Any, game: Game | None) -> Maker:

@@ -11,9 +11,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from upcard.catalog.belongings import Belongings, belongings
+from upcard.catalog.belongings import Belongings, belongings, tidy
 from upcard.catalog.files import checksum_of, find_in_file, import_file, what_went_wrong
 from upcard.catalog.scopes import Scope, ScopedBot
+from upcard.catalog.watching import Opened, watching
 from upcard.core.errors import InputError
 from upcard.core.game import Bot
 
@@ -47,18 +48,24 @@ class Maker:
             return find_in_file(Path(self.file), self._loaded(copy)[0], self.target, self.method)
         return pkgutil.resolve_name(self.target)
 
-    def belongings(self) -> Belongings:
-        """Return the user's files that it depends on."""
-        sources = [Path(self.file), *self._loaded(0)[1].helper_files()] if self.file else []
-        found = belongings(sources, self.options.values())
+    def belongings(self, in_play: Opened | None = None) -> Belongings:
+        """Return the user's files that it depends on, with any that it opened `in_play`."""
+        sources, opened = [], in_play or Opened()
+        if self.file:
+            scope = self._loaded(0)[1]
+            sources = [Path(self.file), *scope.helper_files()]
+            opened = Opened(*map(set.union, vars(opened).values(), vars(scope.opened).values()))
+        found = belongings(sources, self.options.values(), opened)
         found.sealed.update(self.tables)
         return found
 
     def stored(self) -> dict[str, Any]:
         """Return what a run keeps of it. An object has no `spec`, and cannot be made again."""
-        files = sorted(self.belongings().sealed - {Path(self.file)})
+        found = self.belongings()
+        files = sorted(found.sealed - {tidy(Path(self.file))})
         helpers = {str(file): checksum_of(file) for file in files}
-        return {"name": self.name, "spec": self.spec, "checksum": self.checksum, "helpers": helpers}
+        kept = {"name": self.name, "spec": self.spec, "checksum": self.checksum, "helpers": helpers}
+        return kept | ({"working_folder": str(Path.cwd())} if found.needs_working_folder else {})
 
     def __call__(self, copy: int = 0) -> Any:
         """Bots with another number `copy` do not even share their file's globals."""
@@ -66,7 +73,7 @@ class Maker:
         scope = self._loaded(copy)[1] if self.file else None
         try:
             with contextlib.redirect_stdout(sys.stderr):
-                made = scope.set_up(self._make, source) if scope else self._make(source)
+                made = self._make_in(scope, source) if scope else self._make(source)
         except InputError as error:
             raise InputError(f"{self.name}: {error}") from None
         except (Exception, SystemExit) as error:
@@ -78,6 +85,10 @@ class Maker:
 
     def _loaded(self, copy: int) -> tuple[ModuleType, Scope]:
         return import_file(Path(self.file), self.checksum, copy)
+
+    def _make_in(self, scope: Scope, source: Any) -> Any:
+        with watching(scope.opened):
+            return scope.set_up(self._make, source)
 
     def _make(self, source: Any) -> Any:
         if inspect.isclass(source):

@@ -5,7 +5,7 @@ import os
 import re
 from typing import Any
 
-from upcard.catalog.belongings import TABLE, files_in, named_by
+from upcard.catalog.belongings import files_in, is_data, named_by
 from upcard.catalog.makers import Maker
 from upcard.catalog.options import folder_in, split_options
 from upcard.core.errors import InputError, quoted
@@ -58,7 +58,7 @@ def program_maker(given: Any, game: Game | None = None) -> Maker:
         checksum=checksum_of_sources(path),
         spec=whole,
         options={"folder": folder},
-        tables=tuple(file for file in files if TABLE.fullmatch(file.suffix)),
+        tables=tuple(filter(is_data, files)),
     )
 
 

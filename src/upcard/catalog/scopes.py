@@ -10,6 +10,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
 
+from upcard.catalog.watching import Opened
 from upcard.core.game import Bot
 
 _INSTALLED = (sys.prefix, sys.base_prefix, str(Path(__file__).parent.parent))
@@ -27,6 +28,8 @@ class Scope:
             if file.stem != "__main__" and _own_file(sys.modules.get(file.stem))
         }
         self._known = set(sys.modules)
+        self.opened = Opened()
+        """By its code, as that was loaded and made."""
 
     def helper_files(self) -> list[Path]:
         """Return the source files that it has imported from beside it."""

@@ -14,6 +14,9 @@ def resume(
     run: Annotated[Path, typer.Argument(metavar="RUN", help="The run's folder.")],
     workers: Workers = None,
     cluster: Cluster = None,
+    allow_changed_data: Annotated[
+        bool, typer.Option("--allow-changed-data", help="Go on though a bot's data has changed.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Continue an interrupted run, or print a finished one's result."""
@@ -26,7 +29,13 @@ def resume(
     from upcard.poker.blueprint.training import BlueprintTraining
 
     with output.running("Resuming", run) as (_, progress):
-        result = upcard.resume(run, workers=workers, cluster=cluster, progress=progress)
+        result = upcard.resume(
+            run,
+            workers=workers,
+            cluster=cluster,
+            allow_changed_data=allow_changed_data,
+            progress=progress,
+        )
     if isinstance(result, Match):
         output.report_run(result, show_match, as_json=as_json)
     elif isinstance(result, Tournament):

@@ -53,10 +53,13 @@ def show_situation(at: Situation, player: str | None, chosen: Range | None) -> N
     player = player or at.player or "oop"
     side, actions = getattr(at, player), at.actions if player == at.player else ()
     if chosen is None:
-        rows = [(kind, row) for kind, row in side.kinds.items() if row.weight >= 0.005]
+        least = 0.005 * min(side.total.weight, 1)
+        rows = [(kind, row) for kind, row in side.kinds.items() if row.weight > least]
     else:
         rows = [(hand, row) for hand, row in side.hands.items() if _is_among(hand, chosen)]
     output.show("", _rows(player, rows, actions) if rows else f"{player} has no such hands here.")
+    if at.next_cards:
+        output.show("", f"A card comes next. Add one to the line, such as {at.next_cards[0]}.")
 
 
 def situation_json(at: Situation, player: str | None, chosen: Range | None) -> dict[str, Any]:

@@ -77,7 +77,7 @@ def read_checkpoint(path: Path, owner: str) -> Checkpoint:
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
         log_crc = int(notes["log_crc"]) if "log_crc" in notes else None
         checkpoint = Checkpoint(arrays, int(notes["log_bytes"]), log_crc)
-    except (safetensors.SafetensorError, KeyError, ValueError, TypeError):
+    except (safetensors.SafetensorError, OSError, KeyError, ValueError, TypeError):
         raise damaged from None
     if notes.get("sha256") != _seal(checkpoint):
         raise damaged

@@ -5,6 +5,7 @@ Work crosses as bytes, so the scheduler needs no upcard, and Dask looks for no g
 
 import contextlib
 import copy
+import functools
 import logging
 import operator
 import pickle
@@ -21,6 +22,8 @@ from upcard.core.extras import needs_extra
 
 ANSWER_SECONDS = 5.0
 FIRST_WORKER_SECONDS = 10.0
+WORKER_SECONDS = 40.0
+"""Longer than the scheduler tries to reach one that has left."""
 NO_WORKER_SECONDS = 300.0
 BATCH_SECONDS = 0.5
 
@@ -51,19 +54,26 @@ class Cluster(Workers):
     def look(self) -> int:
         """Return how many threads there are now, having refused any worker with another upcard."""
         workers = self._client.scheduler_info(n_workers=-1).get("workers", {})
-        if new := [address for address in workers if address not in self._checked]:
-            versions = self._client.run(eval, _ASK_VERSION, workers=new, on_error="return")
-            digests = self._client.run(sources_digest, workers=new, on_error="return")
-            for address, version in versions.items():
-                if isinstance(version, OSError) or isinstance(digests.get(address), OSError):
-                    continue  # It has just left.
-                name = workers[address]["name"]
-                if problem := mismatch(name, address, version, digests.get(address)):
-                    raise InputError(problem)
-                self._checked.add(address)
+        for address in workers.keys() - self._checked:
+            self._check(workers[address]["name"], address)
         threads: int = sum(worker["nthreads"] for worker in workers.values())
         self.count, self._looked_at = max(threads, 1), time.monotonic()
         return threads
+
+    def _check(self, name: object, address: str) -> None:
+        async def ask() -> list[Any]:
+            calls = (eval, _ASK_VERSION), (sources_digest,)
+            run = functools.partial(self._client.run, workers=[address], on_error="return")
+            return [(await run(*call))[address] for call in calls]
+
+        try:
+            version, digest = self._client.sync(ask, callback_timeout=WORKER_SECONDS)
+        except TimeoutError:
+            raise WorkersError(f"the worker at {address} does not answer. Restart it.") from None
+        if not (isinstance(version, OSError) or isinstance(digest, OSError)):  # Else it has left.
+            if problem := mismatch(name, address, version, digest):
+                raise InputError(problem)
+            self._checked.add(address)
 
     def _sender(self, work: Callable[[Any], Any]) -> Callable[[Any], Future[Any]]:
         executor, errand = self.executor, Errand.of(work, is_apart=self._is_apart)

@@ -59,6 +59,8 @@ class Run:
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         self.folder = folder
         self.manifest = manifest
+        self.checks_data = True
+        """Whether resuming it refuses a bot whose data files have changed."""
         self._log = folder / LOG_FILE
         self._checkpoint = folder / CHECKPOINT_FILE
         self._owner = json.dumps([manifest.kind, manifest.settings, manifest.seed], sort_keys=True)
@@ -158,6 +160,8 @@ class Run:
         """Return a finished run's result as the dataclass `kind`, which has a field `run`."""
         path = self.folder / RESULT_FILE
         fields = _read_json(path)
+        if isinstance(fields, dict) and fields.get("seed") != self.manifest.seed:
+            raise InputError(f"{path} is damaged, or is another run's: its seed differs.")
         try:
             return pydantic.TypeAdapter(kind).validate_python({**fields, "run": self.folder})
         except (pydantic.ValidationError, TypeError):
@@ -283,7 +287,7 @@ def stored_settings(folder: Path) -> Iterator[None]:
         yield
     except KeyError as error:
         raise InputError(f"{folder / 'run.json'} is damaged: {error} is missing.") from None
-    except (SettingError, TypeError) as error:
+    except (SettingError, TypeError, AttributeError) as error:
         raise InputError(f"{folder / 'run.json'} is damaged: {error}") from None
 
 

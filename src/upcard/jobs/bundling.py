@@ -8,6 +8,7 @@ import re
 import shutil
 import sys
 import zipfile
+from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
@@ -15,6 +16,7 @@ from typing import Any
 
 from upcard import catalog
 from upcard.catalog import Maker
+from upcard.catalog.belongings import named_by, tidy
 from upcard.catalog.files import source_of
 from upcard.catalog.names import bot_names
 from upcard.core.children import Child, last_lines
@@ -68,7 +70,7 @@ def bundle_bot(
         )
         shutil.copytree(_PACKAGE, draft / "lib" / "upcard", ignore=unused)
         shutil.copy(TEMPLATES / "bundle_player.py", draft / "player.py")
-        (draft / "bundle.json").write_text(json.dumps({"bot": _take_along(maker, draft)}) + "\n")
+        (draft / "bundle.json").write_text(json.dumps(_take_along(maker, draft)) + "\n")
         # If the kernels do not suit the host after all, the build step compiles them again.
         (draft / COMMANDS_FILE).write_text(json.dumps({"build": RUN, "run": RUN}) + "\n")
         if vendor:
@@ -92,30 +94,44 @@ def _needs_blueprint(maker: Maker) -> bool:
     return any(re.search("champion|blueprint", text, re.IGNORECASE) for text in texts)
 
 
-def _take_along(maker: Maker, draft: Path) -> str:
-    """Copy a bot's file, its helpers and the files that its options name. Return its new spec."""
+def _take_along(maker: Maker, draft: Path) -> dict[str, str]:
+    """Copy a bot's files. Return the folder that it is to work in, and its spec from there."""
+    if maker.file:
+        start, file = _copy_code_and_data(maker, draft)
+        parts = [Path(os.path.relpath(file, start)).as_posix(), maker.target]
+    else:  # A run is a named bot with its own weights.
+        names = {target: name for name, target in bot_names(Auction()).items()}
+        start, parts = draft, [names[maker.target]]
     options = dict(maker.options)
     for name, value in maker.options.items():
-        if isinstance(value, str | Path) and os.path.isfile(value):
-            (copy := draft / "data" / name / Path(value).name).parent.mkdir(parents=True)
-            shutil.copy(value, copy)
-            options[name] = copy.relative_to(draft).as_posix()
-    if maker.file:
-        home = Path(maker.file).parent
-        for file in sorted(set[Path]().union(*dataclasses.replace(maker, options={}).belongings())):
-            if file.is_relative_to(home):
-                copy = draft / "bot" / file.relative_to(home)
-                copy.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy(file, copy)
-            elif file.suffix == ".py":
-                raise InputError(f"{maker.name} imports {file}. Move that into the bot's folder.")
-        parts = [f"bot/{Path(maker.file).name}", maker.target]
-    else:  # A run is a named bot with its own weights.
-        parts = [name for name, target in bot_names(Auction()).items() if target == maker.target][
-            :1
-        ]
+        if isinstance(value, str | Path) and (files := named_by([value], Path.cwd())):
+            named = tidy(Path.cwd() / value)
+            _copy(files, named.parent, draft / "data" / name)
+            options[name] = Path(
+                os.path.relpath(draft / "data" / name / named.name, start)
+            ).as_posix()
     written = ",".join(f"{name}={value}" for name, value in options.items())
-    return ":".join(filter(None, [*parts, written]))
+    spec = ":".join(filter(None, [*parts, written]))
+    return {"folder": start.relative_to(draft).as_posix(), "bot": spec}
+
+
+def _copy_code_and_data(maker: Maker, draft: Path) -> tuple[Path, Path]:
+    """Keep them as they lie to each other and to the working folder. Return that, and the bot."""
+    found, here = dataclasses.replace(maker, options={}).belongings(), Path.cwd()
+    files = found.files - named_by(maker.options.values(), here)
+    needs_here = found.needs_working_folder
+    root = Path(os.path.commonpath([file.parent for file in files] + [here] * needs_here))
+    _copy(files, root, top := draft / "bot")
+    (start := top / here.relative_to(root) if needs_here else draft).mkdir(
+        parents=True, exist_ok=True
+    )
+    return start, top / tidy(Path(maker.file)).relative_to(root)
+
+
+def _copy(files: Iterable[Path], root: Path, top: Path) -> None:
+    for file in files:
+        (copy := top / file.relative_to(root)).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(file, copy)
 
 
 def _step(purpose: str, command: list[str], folder: Path) -> None:

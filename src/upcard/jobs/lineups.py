@@ -1,6 +1,6 @@
 """Who plays what: from names and settings to a schedule, and to and from a run's settings."""
 
-import dataclasses
+import functools
 import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -56,31 +56,26 @@ class Lineup:
         is_path = isinstance(game, str | os.PathLike) and game not in catalog.game_names()
         if is_path and os.path.isdir(folder := user_path(game).absolute()):  # type: ignore[arg-type]
             if not os.path.isfile(folder / ENGINE_FILE):
-                raise InputError(f"{folder} is not an engine's folder: it has no {ENGINE_FILE}.")
+                raise InputError(
+                    f"{folder} is not an engine's folder: it has no {ENGINE_FILE}. "
+                    "The game comes first, and then the bots."
+                )
             return cls(folder, tuple(map(program_maker, bots)), settings)
         maker, rules = catalog.game_maker(game), catalog.load_game(game)
         return cls(maker, tuple(catalog.bot_maker(rules, bot) for bot in bots), settings)
 
     @classmethod
-    def restored(cls, stored: Mapping[str, Any]) -> "Lineup":
+    def restored(cls, stored: Mapping[str, Any], *, checks_data: bool) -> "Lineup":
         """Return the lineup that `stored` wrote, unless one of its files has changed."""
         settings = MatchSettings(**{name: stored[name] for name in MatchSettings.model_fields})
+        restore = functools.partial(catalog.restored_maker, checks_data=checks_data)
         if "game" in stored:
-            game = catalog.restored_maker(stored["game"])
-            return cls(
-                game, tuple(catalog.restored_maker(bot, game()) for bot in stored["bots"]), settings
-            )
+            game = restore(stored["game"])
+            return cls(game, tuple(restore(bot, game()) for bot in stored["bots"]), settings)
         engine = Path(stored["engine"]["path"])
-        lineup = cls(
-            engine,
-            tuple(
-                dataclasses.replace(program_maker(bot["spec"]), name=bot["name"])
-                for bot in stored["bots"]
-            ),
-            settings,
-        )
-        if lineup.stored() != stored:
-            raise InputError(f"the engine in {engine}, or one of the bots, {CHANGED}")
+        bots = tuple(restore(bot, make=program_maker) for bot in stored["bots"])
+        if (lineup := cls(engine, bots, settings)).stored()["engine"] != stored["engine"]:
+            raise InputError(f"the engine in {engine} {CHANGED}")
         return lineup
 
     def stored(self) -> dict[str, Any]:

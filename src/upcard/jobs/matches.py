@@ -105,7 +105,7 @@ def resume_matches(
     if run.is_finished:  # Its games' and bots' files may have moved on.
         return run.result(Match) if kind == MATCH else run.result(Tournament)
     with stored_settings(run.folder):
-        lineup = Lineup.restored(run.manifest.settings)
+        lineup = Lineup.restored(run.manifest.settings, checks_data=run.checks_data)
     run.require_rules(lineup.rules_version)
     return _complete(
         kind, _schedule(lineup, run.manifest.seed, cluster), run, workers, progress, cluster

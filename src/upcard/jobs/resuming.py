@@ -48,14 +48,17 @@ def resume(
     *,
     workers: int | None = None,
     cluster: str | None = None,
+    allow_changed_data: bool = False,
     progress: OnProgress = ignore_progress,
 ) -> Result:
     """Finish a run, and return what the call that started it would have.
 
     A match, tournament or evolution can go on with or without a `cluster`, however it began.
+    `allow_changed_data` lets a bot's data files, but not its code, have changed since.
     """
     workers = worker_count(workers)
     with reopen_run(run) as opened:
+        opened.checks_data = not allow_changed_data
         kind, address = opened.manifest.kind, None if opened.is_finished else cluster
         if kind in _SPREADABLE:
             with cluster_at(address) as connected:

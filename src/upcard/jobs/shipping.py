@@ -2,19 +2,31 @@
 
 import dataclasses
 import functools
+import io
 import os
+import pickle
+import sys
 import tempfile
-from collections.abc import Iterator
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from upcard.arena.players import Player, play_out
 from upcard.arena.table import Pairing, Played, Table, Terms
 from upcard.catalog import Maker
-from upcard.catalog.belongings import files_in, named_by
+from upcard.catalog.belongings import named_by, tree_of
+from upcard.catalog.files import checksum_of
+from upcard.catalog.watching import Opened, watching
+from upcard.core.errors import InputError
 from upcard.core.parcels import Parcel, place_of
+from upcard.core.processes import new_processes, pickled_whole
+from upcard.core.streams import Stream
 from upcard.jobs.lineups import Lineup
 from upcard.poker.pokerbots.folders import BotFolder, find_python
+
+TRIAL_SECONDS = 30.0
+_TRIAL_GAMES, _SECONDS_A_BOT = 50, 1.0
 
 
 @dataclass
@@ -26,14 +38,28 @@ class ShippedTable:
     seed: int
     parcel: Parcel
     working_folder: Path
+    fixed: dict[Path, str]
+    """The checksums of files that a worker must have at the same paths."""
 
     @classmethod
     def of(cls, lineup: Lineup, terms: Terms, seed: int) -> "ShippedTable":
         """Pack up all that a lineup needs."""
-        game = lineup.game
-        files = {file for maker in lineup.bots for file in _files_of(maker)}
-        files |= set(_files_of(game) if isinstance(game, Maker) else game.glob("*.py"))
-        return cls(terms, lineup, seed, Parcel.of(sorted(files)), Path.cwd())
+        game, paths, fixed = lineup.game, {Path.cwd()}, set[Path]()
+        makers, in_play = [*lineup.bots], _opened_in_play(lineup)
+        if isinstance(game, Maker):
+            makers.append(game)
+        else:
+            paths.update(game.glob("*.py"))
+        for maker in makers:
+            if isinstance(folder := maker.options.get("folder"), BotFolder):
+                # What a build made here may not suit the worker's processor, or its paths.
+                paths.update(tree_of(folder.path, ("build",) if folder.command("build") else ()))
+                paths |= named_by(folder.variables.values(), folder.path)
+            else:
+                found = maker.belongings(in_play if maker.file else None)
+                paths, fixed = paths | found.files | found.folders, fixed | found.fixed
+        checksums = {file: checksum_of(file) for file in fixed}
+        return cls(terms, lineup, seed, Parcel.of(paths), Path.cwd(), checksums)
 
     def play(self, pairing: Pairing, deals: range) -> Played:
         """Play a block, and name any file in its messages as the sender knows it."""
@@ -48,22 +74,46 @@ class ShippedTable:
     def _unpacked(self) -> tuple[Table, Path]:
         root, sent = Path(tempfile.mkdtemp()).resolve(), self.lineup
         self.parcel.unpack(root)
-        (working_folder := root / place_of(self.working_folder)).mkdir(parents=True, exist_ok=True)
-        os.chdir(working_folder)
+        os.chdir(root / place_of(self.working_folder))
+        for file, checksum in self.fixed.items():
+            if not os.path.isfile(file) or checksum_of(file) != checksum:
+                raise InputError(
+                    f"a bot names {file} by its absolute path, and it is not the same here. "
+                    "Name it from __file__, or by an option."
+                )
         find_python(sent.settings.python)
         bots = tuple(_moved(bot, root) for bot in sent.bots)
         lineup = Lineup(_moved(sent.game, root), bots, sent.settings)
         return lineup.schedule(self.seed).table, root
 
 
-def _files_of(maker: Maker) -> Iterator[Path]:
-    if isinstance(folder := maker.options.get("folder"), BotFolder):
-        # What a build made here may not suit the worker's processor, or its paths.
-        yield from files_in(folder.path, ("build",) if folder.command("build") else ())
-        yield from named_by(folder.variables.values(), folder.path)
-    else:
-        for files in maker.belongings():
-            yield from files
+def _opened_in_play(lineup: Lineup) -> Opened:
+    """Return what users' files open in a few games. A child plays those, lest one hang or crash."""
+    game, bots = lineup.game, [bot for bot in lineup.bots if bot.file]
+    if not (bots and isinstance(game, Maker)):
+        return Opened()
+    child = new_processes(1)
+    try:
+        opened: Opened = child.submit(_try_out, pickled_whole((game, bots))).result(TRIAL_SECONDS)
+    except Exception:  # The match itself will say what is wrong.
+        opened = Opened()
+    finally:
+        child.shutdown(kill_workers=True)
+    return opened
+
+
+def _try_out(pickled: bytes) -> Opened:
+    (make_game, makers), opened = pickle.loads(pickled), Opened()
+    sys.stdout = sys.stderr = io.StringIO()
+    with watching(opened):
+        for make in makers:
+            game, deck, ends = make_game(), Stream(0), time.monotonic() + _SECONDS_A_BOT
+            player = Player(make(), game)
+            for _ in range(_TRIAL_GAMES):
+                if time.monotonic() < ends:
+                    play_out(game.deal(deck), [player, player])
+            player.close()
+    return opened
 
 
 def _moved(value: Any, root: Path) -> Any:

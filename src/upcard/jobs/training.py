@@ -136,7 +136,9 @@ def resume_training(run: Run, workers: int, progress: OnProgress) -> Training:
     with stored_settings(run.folder):
         settings = TrainingSettings(**run.manifest.settings["training"])
         against = run.manifest.settings["against"]
-        opponent = against and catalog.restored_maker(against, Toepen())
+        opponent = against and catalog.restored_maker(
+            against, Toepen(), checks_data=run.checks_data
+        )
         whole_number("test_games", run.manifest.settings["test_games"], 1, 10**6)
     return _complete(run, settings, _learner(settings, run.manifest.seed), opponent, progress)
 

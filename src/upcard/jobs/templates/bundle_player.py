@@ -9,7 +9,8 @@ from pathlib import Path
 
 HERE = Path(__file__).absolute().parent
 sys.path[0] = str(HERE / "lib")
-os.chdir(HERE)
+BUNDLE = json.loads((HERE / "bundle.json").read_bytes())
+os.chdir(HERE / BUNDLE["folder"])
 # The kernels in the folder cache were compiled for any processor of this kind.
 os.environ.update(
     UPCARD_CACHE_DIR=str(HERE / "cache"), NUMBA_CPU_NAME="generic", OPENBLAS_NUM_THREADS="1"
@@ -24,9 +25,7 @@ def main() -> None:
     parser.add_argument("--host", default="127.0.0.1")
     parser.add_argument("port", type=int, nargs="?", help="without one, it only warms up")
     arguments = parser.parse_args()
-    make = catalog.bot_maker(
-        poker.Auction(), json.loads((HERE / "bundle.json").read_bytes())["bot"]
-    )
+    make = catalog.bot_maker(poker.Auction(), BUNDLE["bot"])
     if not arguments.port:
         client.warm_up(client.started(make()), hands=100)
         return

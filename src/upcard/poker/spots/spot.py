@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import re
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Literal, Self
 
@@ -86,7 +87,23 @@ def _share(given: Any) -> str | float:
         if not 0 <= given <= 1:
             raise InputError(f"a frequency is from 0 to 1, not {given}.")
         return float(given)
+    if isinstance(given, str) and (percent := re.fullmatch(r"\s*(\d+(\.\d+)?)\s*%\s*", given)):
+        raise InputError(
+            f'write {float(percent[1]) / 100:g} for a frequency, or "{percent[1]}%:1" for the '
+            "best hands."
+        )
     return "rest" if given == "rest" else _range_text(given)
+
+
+def _with_fractions(strategy: Any) -> Any:
+    """TOML reads the key b13.5, unless it is quoted, as the key 5 in a table b13."""
+    if not isinstance(strategy, dict):
+        return strategy
+    joined: dict[str, Any] = {}
+    for action, share in strategy.items():
+        is_cut = isinstance(share, dict) and share and all(str(key).isdecimal() for key in share)
+        joined |= {f"{action}.{k}": v for k, v in share.items()} if is_cut else {action: share}
+    return joined
 
 
 def _not_empty(strategy: dict[str, Any]) -> dict[str, Any]:
@@ -157,7 +174,9 @@ class FixedPlay(_Table):
 
     line: str = ""
     strategy: Annotated[
-        dict[str, Annotated[str | float, BeforeValidator(_share)]], AfterValidator(_not_empty)
+        dict[str, Annotated[str | float, BeforeValidator(_share)]],
+        BeforeValidator(_with_fractions),
+        AfterValidator(_not_empty),
     ]
 
 

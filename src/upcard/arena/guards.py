@@ -90,6 +90,9 @@ class _GuardedBot(Bot):
     def probabilities(self, view: Any) -> Any:
         return self._guard.decide(self._bot.probabilities, view)
 
+    def range_probabilities(self, view: Any, hands: Any) -> Any:
+        return self._guard.decide(self._bot.range_probabilities, view, hands)
+
     def action_values(self, view: Any) -> Any:
         return self._guard.decide(self._bot.action_values, view)
 

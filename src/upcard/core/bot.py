@@ -60,6 +60,23 @@ class Bot:
         """Return the chance of each action that `act` might take, if the bot can say."""
         return None
 
+    def range_probabilities(self, view: Any, hands: Any) -> Mapping[Any, Any] | None:
+        """Return what it would do at a poker decision with each of many hands, if it can say.
+
+        Local best response and AIVAT ask this, and are far faster than if they must ask hand by
+        hand. Asking must change nothing.
+
+        Args:
+            view: The decision. It may be one that never happens, and its `hole` is any of the
+                hands. The answer must not depend on that, nor on the cards that the bot holds.
+            hands: An array [hand, card] of hole cards, each of which could be `view.hole`.
+
+        Returns:
+            For each action, an array with its probability for each hand, or one number for all.
+            If the bot also has `probabilities`, the two must agree. If not, an estimate will do.
+        """
+        return None
+
     def action_values(self, view: Any) -> Mapping[Any, float] | None:
         """Return each action's value by the bot's own measure, if it has one."""
         return None

@@ -14,6 +14,7 @@ CARD_NAMES = tuple(rank + suit for rank in RANKS for suit in SUITS)
 Cards = str | Iterable[int] | Iterable[str]
 """Cards as a caller may give them: "AhKd", "Ah Kd", ["Ah", "Kd"] or [50, 45]."""
 
+_CARD_OF_NAME = {name: card for card, name in enumerate(CARD_NAMES)}
 _SUIT_SPELLINGS = ("cC♣♧", "dD♦♢", "hH♥♡", "sS♠♤")
 _SUIT_OF = {sign: suit for suit, signs in enumerate(_SUIT_SPELLINGS) for sign in signs}
 
@@ -58,6 +59,14 @@ def format_cards(cards: Iterable[int]) -> str:
 
 
 def _read_text(text: str, what: str) -> list[int]:
+    # Logs have millions of cards in the usual spelling, which is far quicker to look up.
+    try:
+        return [_CARD_OF_NAME[text[at : at + 2]] for at in range(0, len(text), 2)]
+    except KeyError:
+        return _read_any_spelling(text, what)
+
+
+def _read_any_spelling(text: str, what: str) -> list[int]:
     cards = []
     for piece in _PIECE.finditer(text):
         if not piece[1]:

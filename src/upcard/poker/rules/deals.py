@@ -70,6 +70,7 @@ class DealFormat:
         self.rules = rules
         self.new_hand = bytearray(rules.new_hand)  # Kernels only read it.
         self._deck = bytes(rules.deck.cards)
+        self._cards_in_deck = frozenset(rules.deck.cards)
         self._card_count = rules.pile_starts[-1]
         self._draw_count = len(rules.draw_odds)
         with_spares = (step.phase for step in rules.plan if step.needs.spare_cards)
@@ -142,7 +143,8 @@ class DealFormat:
             raise InputError(
                 f"the position's cards {quoted('/'.join(groups))} must look like {self.example()}."
             )
-        parse_cards(" ".join(card_groups), "the position's deal")  # This refuses a repeated card.
+        if len(set().union(*piles)) < sum(map(len, piles)):
+            parse_cards(" ".join(card_groups), "the position's deal")  # This names the repeat.
         deal = HandDeal(self.filled(piles), draws, self.read_secrets(named))
         return deal, sizes
 
@@ -153,13 +155,14 @@ class DealFormat:
         """
         deck = self.rules.deck
         known = set(itertools.chain(*piles))
-        if missing := {*known, *others} - set(deck.cards):
+        if missing := {*known, *others} - self._cards_in_deck:
             suits = "".join(sorted({name[1] for name in map(CARD_NAMES.__getitem__, deck.cards)}))
             raise InputError(
                 f"{CARD_NAMES[min(missing)]} is not in this game's deck, which has the ranks "
                 f"{deck.ranks} in the suits {suits}."
             )
-        unused = iter(sorted(set(deck.cards) - known, key=lambda card: (card in others, card)))
+        free = self._cards_in_deck - known if len(known) < self._card_count else ()
+        unused = iter(sorted(free, key=lambda card: (card in others, card)))
         cards: list[int] = []
         for pile, size in zip(piles, self.rules.pile_sizes, strict=True):
             cards += [*pile, *itertools.islice(unused, size - len(pile))]

@@ -109,6 +109,11 @@ class HandState(State, Displayable):
         return tuple(self.deal.cards)
 
     @property
+    def step(self) -> int:
+        """The step at which the hand stands. `Variant.phase_at` gives its phase."""
+        return self._memory[_STEP]
+
+    @property
     def is_showdown(self) -> bool:
         """Whether the hand has ended without a fold."""
         return self.seat is None and not (self.moves and self.moves[-1].action.kind == "fold")

@@ -16,10 +16,11 @@ from upcard.poker.blueprint.history_abstraction import BIDS, FLOP, RIVER, SPR_BU
 from upcard.poker.blueprint.layout import BID_BANDS, Abstraction, InfosetLayout, bid_in_band
 from upcard.poker.blueprint.mccfr import IterationParameters, RegretTables, run_iterations
 from upcard.poker.blueprint.percentiles import NO_NEXT_CARD, percentile_table
-from upcard.poker.blueprint.policy import action_probabilities, card_buckets, own_bucket
+from upcard.poker.blueprint.policy import action_probabilities, card_buckets
 from upcard.poker.blueprint.strategy import Blueprint
 from upcard.poker.blueprint.training import BlueprintSettings
 from upcard.poker.blueprint.training_deals import deals_on_one_board, find_centroids
+from upcard.poker.range_policy import own_hand
 from upcard.poker.rules.deals import HandDeal
 
 SMALL = Abstraction(((1, 3), (1,)), ((0.5, 1.5), (1,)), (3, 3, 3, 3))
@@ -60,11 +61,12 @@ def play_out(blueprint, cards, within, forced=None):
         view = state.view(state.seat)
         street = replay_stages(view)[-1]
         if not view.is_bidding:
-            [action] = action_probabilities(blueprint, street, view)
+            [action] = action_probabilities(blueprint, street, view, own_hand(view)).of_only_hand()
             state.apply(forced if forced and not view.moves else action)
             continue
         bands = blueprint.strategy(street.state, view.seat, slice(0, BID_BANDS))
-        band = bands[:, own_bucket(blueprint, BIDS, view)].argmax()
+        [bucket] = card_buckets(blueprint, BIDS, view.board, own_hand(view), view.their_cards)
+        band = bands[:, bucket].argmax()
         bids[view.seat] = bid_in_band(band, within[view.seat], view.pot, view.stack)
         if view.seat == 0 and bids[1] > bids[0]:
             line = [move.action for move in state.moves] + [poker.bid(bids[1])]

@@ -86,7 +86,7 @@ def test_it_beats_nimoa():
 
 
 def test_short_of_time_it_keeps_to_the_blueprint(monkeypatch):
-    monkeypatch.setattr(champion, "river_resolver", None)
+    monkeypatch.setattr(champion, "RiverResolver", None)
     bot, view = Champion(), view_at(f"{CARDS} c x b1 b2 x x x x r3")
     bot.clock = 2.0
     assert bot.probabilities(view) == Champion(river=False).probabilities(view)
@@ -104,7 +104,7 @@ def test_a_bids_value_is_the_sum_over_the_others_bids():
 
     bids = range(view.stack + 1)
     expected = [sum(theirs[other] * value(own, other) for other in bids) for own in bids]
-    assert bid_values(view, theirs, shares) == pytest.approx(expected)
+    assert bid_values(view, theirs, shares[None])[0] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(

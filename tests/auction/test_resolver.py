@@ -131,7 +131,7 @@ def test_it_keeps_the_noise_only_against_wild_raises(their_raise, answer):
 def test_the_gain_from_calling_is_that_of_the_hands_equity():
     view = view_at("2c2d/Ks9d/2h7hTc3s8d/4c5c r100")
     equity = poker.equity("Ks9d", "random", cards=(3, 3), trials=400_000, seed=1).players[0].equity
-    gain = preflop.gain_from_calling(view, np.ones(len(CELL_NAMES)))
+    gain = preflop.gains_from_calling(view, np.ones(len(CELL_NAMES)))[CELL_NAMES.index("K9o")]
     assert gain == pytest.approx(200 * equity - 98, abs=1)
 
 

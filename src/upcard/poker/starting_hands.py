@@ -68,3 +68,9 @@ def starting_hand_equities() -> Mapping[str, float]:
     """
     _header, *rows = (line.split(",") for line in EQUITIES_FILE.read_text("ascii").splitlines())
     return MappingProxyType({name: float(equity) for name, equity in rows})
+
+
+@functools.cache
+def cell_equities() -> NDArray[np.float64]:
+    """Return `starting_hand_equities` as an array, in the order of the cells."""
+    return np.array([starting_hand_equities()[name] for name in CELL_NAMES])

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from upcard.poker.combos import all_combos, combo_index, mask_of
+from upcard.poker.combos import all_combos
 from upcard.poker.rules import Action, View
 from upcard.poker.rules.streets import HOLE_CARDS
 from upcard.poker.rules.variant import BIG_BLIND, SMALL_BLIND, STACK
@@ -91,15 +91,23 @@ def _margins() -> NDArray[np.float64]:
     return margins
 
 
-def gain_from_calling(view: View, their_range: NDArray[np.float64]) -> float:
-    """Return the chips by which a call is better than a fold, against a range of starting hands.
+@functools.cache
+def _live_combos() -> NDArray[np.float64]:
+    """Return, for a combo of each starting hand, how many of each other's it does not block."""
+    masks = all_combos(HOLE_CARDS).mask
+    _, examples = np.unique(CELL_OF_COMBO, return_index=True)
+    return np.array([np.bincount(CELL_OF_COMBO, (masks & mask) == 0) for mask in masks[examples]])
 
-    The flop is valued as in the solved tree, but the price is the real one.
+
+def gains_from_calling(view: View, their_range: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Return, for each starting hand, the chips by which a call is better than a fold.
+
+    `their_range` has a weight for each starting hand. The flop is valued as in the solved tree, but
+    the price is the real one.
     """
-    is_live = (all_combos(HOLE_CARDS).mask & mask_of(view.hole)) == 0
-    margins = _margins()[CELL_OF_COMBO[combo_index(view.hole)], CELL_OF_COMBO]
-    margin = np.average(margins, weights=their_range[CELL_OF_COMBO] * is_live)
-    return float(margin * (view.bet + view.to_call) + view.bet)
+    margins = np.average(_margins(), axis=1, weights=_live_combos() * their_range)
+    gains: NDArray[np.float64] = margins * (view.bet + view.to_call) + view.bet
+    return gains
 
 
 def follow_preflop(root: Node, view: View) -> tuple[list[tuple[Node, int]], Node]:

@@ -2,7 +2,8 @@
 
 At each decision, the bot builds a subgame that starts just before the opponent's last action, and
 that contains this action at its real size. It solves the subgame from both players' ranges, and
-plays the result for its own hand. Each action then updates its player's range by Bayes' rule:
+plays the result for its own hand. The solve rests on the public state alone, so it gives the policy
+of every hand at once. Each action then updates its player's range by Bayes' rule:
 
     weight(hand) *= strategy(hand, action) + floor
 
@@ -19,14 +20,17 @@ The solver numbers the players in the order in which they act after the flop, so
 seat 1.
 """
 
+import abc
 import copy
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from upcard.poker.auction.time_management import Solve
 from upcard.poker.combos import all_combos, combo_index, mask_of
+from upcard.poker.range_policy import Hands, RangePolicy
 from upcard.poker.rules import Action, Move, View
 from upcard.poker.rules.streets import RIVER_BOARD
 from upcard.poker.solver.betting import (
@@ -37,9 +41,10 @@ from upcard.poker.solver.betting import (
     betting_tree,
 )
 from upcard.poker.solver.cfr import Numbers, Solver
-from upcard.poker.solver.deals import Deal
+from upcard.poker.solver.deals import BOARD, Deal, Strengths
 from upcard.poker.solver.public_tree import FlatTree, Node, RoundEnd
 from upcard.poker.solver.runouts import BoardTree
+from upcard.poker.solver.strengths import boost_draws, hand_strengths
 
 SEAT_OF_PLAYER = (1, 0)
 OPPONENT_FLOOR = 0.03
@@ -61,6 +66,15 @@ def hole_size_of(seat: int, view: View) -> int:
     return len(view.hole) if seat == view.seat else view.their_cards
 
 
+def strengths_on_board(board: Sequence[int], hands: Hands, boost: bool = False) -> Strengths:
+    """Return the strength of each hand on a board. With `boost`, good draws rank as made hands."""
+    cards = np.array(hands, np.uint8, order="C")
+    strengths: Strengths = hand_strengths(board, np.zeros(1, BOARD), cards)[0]
+    if boost:
+        boost_draws(board, [cards], [strengths])
+    return strengths
+
+
 def with_noise(strategy: Numbers, noise: float) -> Numbers:
     """Return each hand's chance of an action, if it goes against its strategy at this rate."""
     return (1 - noise) * strategy + noise * (1 - strategy)
@@ -72,12 +86,10 @@ class StreetRanges(NamedTuple):
     Attributes:
         deal: The hands of each player, arranged for the solver.
         weights: For each player, the weight of each of those hands.
-        own_hand: The index of the hand that the bot really holds.
     """
 
     deal: Deal
     weights: Sequence[Numbers]
-    own_hand: int
 
 
 class SubgameSettings(NamedTuple):
@@ -101,21 +113,22 @@ class SubgameSettings(NamedTuple):
     noise: float = 0.0
 
 
-class StreetResolver:
+class StreetResolver(abc.ABC):
     """Re-solves the betting on one street for one seat, and keeps both ranges up to date."""
 
-    def __init__(
-        self, seat: int, board_size: int, ranges: StreetRanges, settings: SubgameSettings
-    ) -> None:
-        self.board_size = board_size
-        self._player = player_of(seat)
+    def __init__(self, view: View, ranges: StreetRanges, settings: SubgameSettings) -> None:
+        self.board = view.board
+        self._player = player_of(view.seat)
         self._settings = settings
         self._deal = ranges.deal
-        self._own_hand = ranges.own_hand
         self._weights = list(ranges.weights)
         self._solver: Solver | None = None
         self._node: Node | None = None
         self._moves_followed = 0
+
+    @abc.abstractmethod
+    def solver_hands(self, hands: Hands) -> NDArray[np.intp]:
+        """Return, for each of some hands that the bot could hold, the solver's hand for it."""
 
     def copy(self) -> Self:
         """Return a resolver that can go on from here without changing this one."""
@@ -123,8 +136,8 @@ class StreetResolver:
         twin._weights = list(self._weights)  # The arrays in it are replaced, and never changed.
         return twin
 
-    def decide(self, view: View, solve: Solve) -> list[tuple[Action, float]]:
-        """Build the subgame, run `solve` on it, and return each action with its probability."""
+    def decide(self, view: View, solve: Solve) -> RangePolicy:
+        """Build the subgame, run `solve` on it, and return the policy of the solver's hands."""
         moves = self._street_moves(view)
         self._update_ranges(moves[:-1])
         solves_again = bool(self._settings.noise and view.to_call)
@@ -136,8 +149,8 @@ class StreetResolver:
             solve(self._new_solver(view, root), 1)
         assert self._node
         assert self._solver
-        strategy = self._solver.strategy(_STREET_BOARD, self._node)[:, self._own_hand].tolist()
-        return list(zip(map(_action_into, self._node.children), strategy, strict=True))
+        strategy = self._solver.strategy(_STREET_BOARD, self._node)
+        return RangePolicy(list(map(_action_into, self._node.children)), strategy)
 
     def _new_solver(self, view: View, root: SubgameRoot) -> Solver:
         """Replace the subgame by one that starts at `root`, from the present ranges."""
@@ -149,7 +162,7 @@ class StreetResolver:
         return [
             move
             for move in view.moves
-            if move.board_size == self.board_size and move.action.kind != "bid"
+            if move.board_size == len(self.board) and move.action.kind != "bid"
         ]
 
     def _opening(self, moves: Sequence[Move]) -> SubgameRoot:
@@ -203,6 +216,8 @@ class StreetResolver:
 class ComboResolver(StreetResolver):
     """A `StreetResolver` without card abstraction: each combo of cards is a hand of its own.
 
+    A combo that is too rare to be in the subgames plays as the one nearest to it in strength.
+
     Args:
         view: The bot's view at its first decision on the street.
         ranges: For each player, the weights of all combos at the start of the street.
@@ -210,26 +225,30 @@ class ComboResolver(StreetResolver):
     """
 
     def __init__(self, view: View, ranges: Sequence[Numbers], settings: SubgameSettings) -> None:
-        player = player_of(view.seat)
-        own_combo = int(combo_index(view.hole))
         hole_sizes = [hole_size_of(seat, view) for seat in SEAT_OF_PLAYER]
         weights = [
             _without_rare_hands(each, hole_size, view.board)
             for each, hole_size in zip(ranges, hole_sizes, strict=True)
         ]
-        weights[player][own_combo] = max(weights[player][own_combo], _MIN_WEIGHT)
-
         to_come = RIVER_BOARD - len(view.board)
         runs_out = settings.runs_out and to_come > 0
         self._boards = BoardTree(view.board, hole_sizes, weights, [to_come] if runs_out else [])
-        deal = self._boards.deal(boost=settings.boost and to_come > 0 and not runs_out)
-        own_hand = int(np.searchsorted(self._boards.combos[player], own_combo))
-        super().__init__(
-            view.seat,
-            len(view.board),
-            StreetRanges(deal, self._boards.weights, own_hand),
-            settings._replace(runs_out=runs_out),
-        )
+        self._boosts = settings.boost and to_come > 0 and not runs_out
+        street_ranges = StreetRanges(self._boards.deal(boost=self._boosts), self._boards.weights)
+        super().__init__(view, street_ranges, settings._replace(runs_out=runs_out))
+
+    def solver_hands(self, hands: Hands) -> NDArray[np.intp]:
+        """Return the index of each hand in the bot's range, or of the one that it plays as."""
+        kept, combos = self._boards.combos[self._player], combo_index(hands)
+        indices: NDArray[np.intp] = np.searchsorted(kept, combos).clip(max=len(kept) - 1)
+        is_dropped = kept[indices] != combos
+        if is_dropped.any():
+            kept_hands = self._boards.holdings[self._player].cards
+            indices[is_dropped] = _nearest(
+                strengths_on_board(self.board, kept_hands, self._boosts),
+                strengths_on_board(self.board, hands[is_dropped], self._boosts),
+            )
+        return indices
 
     def ranges_after(self, view: View) -> list[Numbers]:
         """Return both players' weights over all combos, once the street is over."""
@@ -238,6 +257,13 @@ class ComboResolver(StreetResolver):
         for full, combos, weights in zip(ranges, self._boards.combos, self._weights, strict=True):
             full[combos] = weights
         return ranges
+
+
+def _nearest(candidates: Strengths, strengths: Strengths) -> NDArray[np.intp]:
+    """Return, for each of `strengths`, the index of the first candidate that is nearest to it."""
+    distinct, first = np.unique(candidates, return_index=True)
+    midpoints = (distinct[:-1] + distinct[1:]) / 2
+    return first[np.searchsorted(midpoints, strengths)]
 
 
 def _without_rare_hands(weights: Numbers, hole_size: int, board: Sequence[int]) -> Numbers:

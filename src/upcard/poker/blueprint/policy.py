@@ -1,14 +1,13 @@
-"""Playing a blueprint in the real game: its policy for one hand, and its reach for all hands."""
+"""Playing a blueprint in the real game: its policy for many hands, and each card bucket's reach."""
 
 import functools
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from upcard.poker.blueprint.action_abstraction import STREET_OVER, AbstractNode
+from upcard.poker.blueprint.action_abstraction import STREET_OVER, AbstractNode, AbstractTree
 from upcard.poker.blueprint.action_translation import (
     StageHistory,
     TranslatedLine,
@@ -19,6 +18,7 @@ from upcard.poker.blueprint.card_abstraction import (
     BEST_OF_3,
     BoardFeatures,
     Clustering,
+    Floats,
     buckets_of,
     textures_of,
 )
@@ -31,84 +31,114 @@ from upcard.poker.blueprint.history_abstraction import (
 from upcard.poker.blueprint.layout import BID_BANDS, BID_EDGES
 from upcard.poker.blueprint.strategy import Blueprint
 from upcard.poker.combos import combo_index
+from upcard.poker.frozen_array import FrozenArray
+from upcard.poker.range_policy import Hands, RangePolicy
 from upcard.poker.rules import CALL, FOLD, Action, View
 from upcard.poker.rules.streets import HOLE_CARDS_WITH_THIRD
-from upcard.poker.starting_hands import CELL_NAMES, CELL_OF_COMBO, starting_hand_equities
+from upcard.poker.starting_hands import CELL_OF_COMBO, cell_equities
 
 Numbers = NDArray[np.float64]
 
 _board_features = functools.lru_cache(maxsize=8)(BoardFeatures)
 _OWN_FLOOR = 1e-3
 """This keeps an answer for a line that the blueprint never takes, as in a typed position."""
+_BY_POT_ODDS = Action("by pot odds")
+"""This stands for the action that each hand's pot odds decide, where the blueprint cannot."""
+_CACHED_RANGES = 32
+"""Local best response asks about the same hands on the same board many times."""
 
 
 def card_buckets(
-    blueprint: Blueprint, stage: int, board: Sequence[int], hands: NDArray[Any], their_cards: int
+    blueprint: Blueprint, stage: int, board: Sequence[int], hands: Hands, their_cards: int
 ) -> NDArray[Any]:
-    """Return the card buckets that some hands, given as [hand, card], had at a stage of a board."""
+    """Return the card buckets that some hands had at a stage of a board. Do not change them."""
+    frozen_hands = FrozenArray.from_array(hands, np.uint8)
     if stage == PREFLOP:
-        starting_hands: NDArray[Any] = CELL_OF_COMBO[combo_index(hands)]
-        return starting_hands
+        return _starting_hands(frozen_hands)
     dealt = tuple(board[: STAGE_BOARD_SIZES[stage]])
-    if stage == BIDS:
-        features = _board_features(dealt, HOLE_CARDS_WITH_THIRD).bidding_features(hands)
-    else:
-        features = _board_features(dealt, their_cards).features(hands)
     centroids = blueprint.centroids[Clustering(stage, hands.shape[1], their_cards).array_name]
-    return buckets_of(features, centroids, textures_of(dealt))
+    frozen_centroids = FrozenArray.from_array(centroids, np.float32)
+    return _postflop_buckets(stage, dealt, frozen_hands, their_cards, frozen_centroids)
 
 
-def own_bucket(blueprint: Blueprint, stage: int, view: View) -> int:
-    """Return the card bucket of a view's own hand at its present stage."""
-    [bucket] = card_buckets(blueprint, stage, view.board, np.array([view.hole]), view.their_cards)
-    return int(bucket)
+@functools.lru_cache(maxsize=_CACHED_RANGES)
+def _starting_hands(hands: FrozenArray) -> NDArray[Any]:
+    cells: NDArray[Any] = CELL_OF_COMBO[combo_index(hands.to_array())]
+    return cells
 
 
-def bid_probabilities(blueprint: Blueprint, state: PublicState, view: View, bucket: int) -> Numbers:
-    """Return the probability of each bid, from 0 to the stack."""
-    bands = blueprint.strategy(state, view.seat, slice(0, BID_BANDS))[:, bucket]
-    return spread_over_chips(bands if bands.any() else np.ones(BID_BANDS), view)
+@functools.lru_cache(maxsize=_CACHED_RANGES)
+def _postflop_buckets(
+    stage: int, board: tuple[int, ...], hands: FrozenArray, their_cards: int, centroids: FrozenArray
+) -> NDArray[Any]:
+    if stage == BIDS:
+        features = _board_features(board, HOLE_CARDS_WITH_THIRD).bidding_features(hands.to_array())
+    else:
+        features = _features(board, hands, their_cards)
+    return buckets_of(features, centroids.to_array(), textures_of(board))
+
+
+@functools.lru_cache(maxsize=_CACHED_RANGES)
+def _features(board: tuple[int, ...], hands: FrozenArray, their_cards: int) -> Floats:
+    return _board_features(board, their_cards).features(hands.to_array())
+
+
+def bid_probabilities(
+    blueprint: Blueprint, state: PublicState, view: View, buckets: NDArray[Any]
+) -> Numbers:
+    """Return [bucket, bid]: the probability of each bid from 0 to the stack, for some buckets."""
+    bands = blueprint.strategy(state, view.seat, slice(0, BID_BANDS)).T[buckets]
+    return spread_over_chips(np.where(bands.any(axis=1, keepdims=True), bands, 1.0), view)
 
 
 def spread_over_chips(band_weights: Numbers, view: View) -> Numbers:
-    """Return the probability of each bid if each band's weight is spread evenly within the band."""
-    up_to_edge = np.cumsum(np.r_[0, band_weights]) / band_weights.sum()
-    up_to_bid = np.interp((np.arange(view.stack) + 0.5) / view.pot, BID_EDGES, up_to_edge)
-    probabilities: Numbers = np.diff(up_to_bid, prepend=0, append=1).clip(min=0)
+    """Turn weights [..., band] into probabilities [..., bid], spread evenly within each band."""
+    edge_numbers = np.arange(len(BID_EDGES))
+    bands_below = np.interp((np.arange(view.stack) + 0.5) / view.pot, BID_EDGES, edge_numbers)
+    share_up_to_bid = (bands_below - edge_numbers[:-1, None]).clip(0, 1)
+    share_of_bid = np.diff(share_up_to_bid, prepend=0, append=1)
+    probabilities: Numbers = band_weights / band_weights.sum(axis=-1, keepdims=True) @ share_of_bid
     return probabilities
 
 
 def action_probabilities(
+    blueprint: Blueprint, street: StageHistory, view: View, hands: Hands
+) -> RangePolicy:
+    """Return the policy of some hands, averaged over the street's translated lines."""
+    buckets = card_buckets(blueprint, street.state.stage, view.board, hands, view.their_cards)
+    policy = RangePolicy.from_rows(_weighted_rows(blueprint, street, view)).normalised()
+    rows = []
+    for action, row in policy.select(buckets).by_action().items():
+        rows += _split_by_pot_odds(row, view, hands) if action == _BY_POT_ODDS else [(action, row)]
+    return RangePolicy.from_rows(rows)
+
+
+def _weighted_rows(
     blueprint: Blueprint, street: StageHistory, view: View
-) -> dict[Action, float]:
-    """Return the probability of each action, averaged over the street's translated lines."""
+) -> Iterator[tuple[Action, Numbers]]:
+    """Yield the real actions of each translated line, with their weights for each card bucket."""
     state = street.state
     tree = blueprint.layout.tree(state.stage, state.spr_bucket)
-    bucket = own_bucket(blueprint, state.stage, view)
-    weights = defaultdict[Action, float](float)
-    for line in translate_street(street, tree, view.seat):
-        reach = _reach(blueprint, state, line, view.seat, _OWN_FLOOR)[bucket]
-        line_weight = line.probability * reach
-        node = None if line.node == STREET_OVER else tree.nodes[line.node]
-        for action, probability in _policy_at(blueprint, state, node, bucket, view):
-            weights[action] += line_weight * probability
-    total = sum(weights.values())
-    policy = {action: weight / total for action, weight in weights.items() if weight}
-    return policy or {_by_pot_odds(view): 1}
+    for line in _lines(street, tree, view):
+        line_weight = line.probability * _reach(blueprint, state, line, view.seat, _OWN_FLOOR)
+        if line.node == STREET_OVER:
+            yield _BY_POT_ODDS, line_weight
+            continue
+        node = tree.nodes[line.node]
+        actions = real_actions(node, view)
+        if FOLD not in actions:
+            # A small bet may have been translated to a check, but calling it is not free.
+            actions = [_BY_POT_ODDS if action == CALL else action for action in actions]
+        strategy = _node_strategy(blueprint, state, node)
+        yield from zip(actions, line_weight * strategy, strict=True)
+        is_trained = strategy.any(axis=0)
+        if not is_trained.all():
+            yield _BY_POT_ODDS, line_weight * ~is_trained
 
 
-def _policy_at(
-    blueprint: Blueprint, state: PublicState, node: AbstractNode | None, bucket: int, view: View
-) -> list[tuple[Action, float]]:
-    """Return real actions and their probabilities. Pot odds decide where the blueprint cannot."""
-    strategy = _node_strategy(blueprint, state, node)[:, bucket].tolist() if node else []
-    if not (node and any(strategy)):
-        return [(_by_pot_odds(view), 1.0)]
-    actions = real_actions(node, view)
-    if FOLD not in actions:
-        # A small bet may have been translated to a check, but calling it is not free.
-        actions = [_by_pot_odds(view) if action == CALL else action for action in actions]
-    return list(zip(actions, strategy, strict=True))
+def _lines(street: StageHistory, tree: AbstractTree, view: View) -> list[TranslatedLine]:
+    """Return a street's translated lines, or else one line that says nothing about any hand."""
+    return translate_street(street, tree, view.seat) or [TranslatedLine(1.0, (), STREET_OVER)]
 
 
 def street_reach(
@@ -120,7 +150,7 @@ def street_reach(
     """
     state = street.state
     tree = blueprint.layout.tree(state.stage, state.spr_bucket)
-    lines = translate_street(street, tree, view.seat) or [TranslatedLine(1.0, (), STREET_OVER)]
+    lines = _lines(street, tree, view)
     reaches = [line.probability * _reach(blueprint, state, line, seat, floor) for line in lines]
     total: Numbers = np.sum(reaches, axis=0)
     return total
@@ -142,13 +172,15 @@ def _reach(
     return reach
 
 
-def _by_pot_odds(view: View) -> Action:
+def _split_by_pot_odds(weights: Numbers, view: View, hands: Hands) -> list[tuple[Action, Numbers]]:
     """Check, or else call if the pot odds are good enough against a stronger range than random."""
     if not view.to_call:
-        return view.check_or_call()
+        return [(view.check_or_call(), weights)]
+    frozen_hands = FrozenArray.from_array(hands, np.uint8)
     if view.board:
-        [features] = _board_features(view.board, view.their_cards).features(np.array([view.hole]))
-        chance = features[BEST_OF_3]
+        chances = _features(view.board, frozen_hands, view.their_cards)[:, BEST_OF_3]
     else:
-        chance = starting_hand_equities()[CELL_NAMES[CELL_OF_COMBO[combo_index(view.hole)]]] ** 2
-    return CALL if chance * (view.pot + view.to_call) >= view.to_call else FOLD
+        chances = cell_equities()[_starting_hands(frozen_hands)] ** 2
+    calls = chances * (view.pot + view.to_call) >= view.to_call
+    choices = (CALL, calls), (FOLD, ~calls)
+    return [(action, weights * is_taken) for action, is_taken in choices if is_taken.any()]

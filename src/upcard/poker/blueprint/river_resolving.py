@@ -2,9 +2,11 @@
 
 Both ranges come from the blueprint: each hand is weighted by how likely the blueprint is to have
 played it this way. Hands of equal strength are then merged, and card removal between the players
-is ignored. That leaves a few hundred hands a side, which can be solved in milliseconds.
+is ignored. That leaves a few hundred hands a side, which can be solved in milliseconds. The bot's
+own range has every strength that the board allows, so one solve answers for any hand.
 """
 
+import functools
 from collections.abc import Sequence
 
 import numpy as np
@@ -17,14 +19,15 @@ from upcard.poker.auction.resolving import (
     SubgameSettings,
     hole_size_of,
     player_of,
+    strengths_on_board,
 )
 from upcard.poker.blueprint.action_translation import StageHistory
 from upcard.poker.blueprint.history_abstraction import FLOP, PREFLOP, TURN
 from upcard.poker.blueprint.policy import Numbers, card_buckets, street_reach
 from upcard.poker.blueprint.strategy import Blueprint
 from upcard.poker.combos import all_combos, mask_of, pairs_of_triples
-from upcard.poker.evaluator.strengths import evaluate
 from upcard.poker.evaluator.tables import STRONGEST
+from upcard.poker.range_policy import Hands
 from upcard.poker.rules import View
 from upcard.poker.rules.streets import HOLE_CARDS_WITH_THIRD
 from upcard.poker.solver.betting import BetSize, BetSizes
@@ -38,29 +41,45 @@ _SETTINGS = SubgameSettings(BetSizes(_BETS, _RAISES), plies=4)
 
 _OPPONENT_FLOOR, _OWN_FLOOR = 0.05, 0.002
 """These are added to the probability of each earlier action, so that no hand is ruled out."""
-_REAL_HAND_WEIGHT = 1e-6
-"""This keeps the bot's real hand in its own range."""
+_POSSIBLE_STRENGTH_WEIGHT = 1e-6
+"""This keeps each strength that the bot could hold in its own range."""
 _TRIPLE_STRIDE = 5
 """One three-card hand in five stands for the rest. Five has no factor in common with 4 suits."""
+_CACHED_BOARDS = 4
 _STAND_IN_CARDS = ((0, 1), (2, 3))
 """The solver needs cards. With these for all of a player's hands, no hand blocks another."""
 
 
-def river_resolver(
-    blueprint: Blueprint, stages: Sequence[StageHistory], view: View
-) -> StreetResolver:
-    """Return the resolver for the river of a hand whose `stages` have been replayed."""
-    player = player_of(view.seat)
-    own_strength = evaluate([*view.hole, *view.board])
-    ranges = [_range_by_strength(blueprint, stages, view, seat) for seat in SEAT_OF_PLAYER]
-    ranges[player][own_strength] += _REAL_HAND_WEIGHT
-    strengths = [np.flatnonzero(weights) for weights in ranges]
-    street_ranges = StreetRanges(
-        deal=_deal_without_blockers(strengths),
-        weights=[weights[weights > 0] for weights in ranges],
-        own_hand=int(np.searchsorted(strengths[player], own_strength)),
-    )
-    return StreetResolver(view.seat, len(view.board), street_ranges, _SETTINGS)
+class RiverResolver(StreetResolver):
+    """A `StreetResolver` for the river, in which all hands of one strength are a single hand.
+
+    Args:
+        blueprint: The strategy by which both players are taken to have come here.
+        stages: The replayed stages of the hand.
+        view: The bot's view on the river.
+    """
+
+    def __init__(self, blueprint: Blueprint, stages: Sequence[StageHistory], view: View) -> None:
+        player = player_of(view.seat)
+        ranges = [_range_by_strength(blueprint, stages, view, seat) for seat in SEAT_OF_PLAYER]
+        ranges[player] += _POSSIBLE_STRENGTH_WEIGHT * _is_possible(view.board, len(view.hole))
+        strengths = [np.flatnonzero(weights) for weights in ranges]
+        weights = [each[each > 0] for each in ranges]
+        street_ranges = StreetRanges(_deal_without_blockers(strengths), weights)
+        super().__init__(view, street_ranges, _SETTINGS)
+        self._index_of_strength = np.cumsum(ranges[player] > 0) - 1
+
+    def solver_hands(self, hands: Hands) -> NDArray[np.intp]:
+        """Return the index of each hand's strength among those of the bot's range."""
+        return self._index_of_strength[strengths_on_board(self.board, hands)]
+
+
+@functools.lru_cache(maxsize=_CACHED_BOARDS)
+def _is_possible(board: tuple[int, ...], hole_size: int) -> NDArray[np.bool_]:
+    """Return, for each strength, whether any hand of `hole_size` cards has it on a board."""
+    combos = all_combos(hole_size)
+    live = combos.cards[(combos.mask & mask_of(board)) == 0]
+    return np.bincount(strengths_on_board(board, live), minlength=STRONGEST + 1) > 0
 
 
 def _deal_without_blockers(strengths: Sequence[NDArray[np.intp]]) -> Deal:
@@ -94,5 +113,5 @@ def _range_by_strength(
     for stage in (FLOP, TURN):
         buckets = card_buckets(blueprint, stage, view.board, hands, hole_size_of(1 - seat, view))
         weights *= street_reach(blueprint, stages[stage], view, seat, floor)[buckets]
-    strengths = evaluate(np.c_[hands, np.tile(view.board, (len(hands), 1))])
+    strengths = strengths_on_board(view.board, hands)
     return np.bincount(strengths, weights / weights.sum(), STRONGEST + 1).astype(np.float64)

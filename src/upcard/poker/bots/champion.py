@@ -16,9 +16,15 @@ from upcard.poker.blueprint.action_translation import replay_stages
 from upcard.poker.blueprint.bid_exploitation import BidModel
 from upcard.poker.blueprint.history_abstraction import BIDS, RIVER, PublicState
 from upcard.poker.blueprint.layout import TEXTURES
-from upcard.poker.blueprint.policy import action_probabilities, bid_probabilities, own_bucket
-from upcard.poker.blueprint.river_resolving import river_resolver
+from upcard.poker.blueprint.policy import (
+    Numbers,
+    action_probabilities,
+    bid_probabilities,
+    card_buckets,
+)
+from upcard.poker.blueprint.river_resolving import RiverResolver
 from upcard.poker.blueprint.strategy import RUN_KIND, read_blueprint, shipped_blueprint
+from upcard.poker.range_policy import Hands, RangePolicy, own_hand
 from upcard.poker.rules import Action, View, bid
 from upcard.poker.rules.streets import RIVER_BOARD
 from upcard.runtime.files import user_path
@@ -71,18 +77,11 @@ class Champion(Bot):
 
     def probabilities(self, view: View) -> Mapping[Action, float]:
         """Return the probability of each action that it might take. Asking changes nothing."""
-        if self._locks and self.clock is not None and self._time_manager.can_fold_to_win(view):
-            return {view.check_or_fold(): 1.0}
-        stages = replay_stages(view)
-        if view.is_bidding:
-            return self._bid_policy(stages[BIDS].state, view)
-        if self._solves_river and stages[-1].state.stage == RIVER:
-            strategy = self._decisions.strategy(
-                view, self.clock, lambda *_: river_resolver(self._blueprint, stages, view)
-            )
-            if strategy:
-                return dict(strategy)
-        return action_probabilities(self._blueprint, stages[-1], view)
+        return self._policy(view, own_hand(view)).of_only_hand()
+
+    def range_probabilities(self, view: View, hands: Hands) -> Mapping[Action, Numbers]:
+        """Return exactly what `probabilities` would be with each of `hands`."""
+        return self._policy(view, hands).by_action()
 
     def finish(self, view: View, payoff: float) -> None:
         """Count the hand, and record the opponent's bid if there was one."""
@@ -91,12 +90,25 @@ class Champion(Bot):
         if self._adapts:
             self._bid_model.observe_hand(view)
 
-    def _bid_policy(self, state: PublicState, view: View) -> dict[Action, float]:
-        bucket = own_bucket(self._blueprint, BIDS, view)
-        bids = bid_probabilities(self._blueprint, state, view, bucket)
-        cluster = bucket // TEXTURES
-        pot_shares = self._blueprint.pot_shares[view.seat, state.spr_bucket, cluster]
-        better = self._bid_model.better_bid(view, bids, pot_shares)
-        if better is not None:
-            return {bid(better): 1.0}
-        return {bid(chips): float(bids[chips]) for chips in np.flatnonzero(bids).tolist()}
+    def _policy(self, view: View, hands: Hands) -> RangePolicy:
+        if self._locks and self.clock is not None and self._time_manager.can_fold_to_win(view):
+            return RangePolicy.certain(view.check_or_fold(), hands)
+        stages = replay_stages(view)
+        if view.is_bidding:
+            return self._bid_policy(stages[BIDS].state, view, hands)
+        if self._solves_river and stages[-1].state.stage == RIVER:
+            solved = self._decisions.strategy(
+                view, hands, self.clock, lambda *_: RiverResolver(self._blueprint, stages, view)
+            )
+            if solved:
+                return solved
+        return action_probabilities(self._blueprint, stages[-1], view, hands)
+
+    def _bid_policy(self, state: PublicState, view: View, hands: Hands) -> RangePolicy:
+        hand_buckets = card_buckets(self._blueprint, BIDS, view.board, hands, view.their_cards)
+        buckets, columns = np.unique(hand_buckets, return_inverse=True)
+        bids = bid_probabilities(self._blueprint, state, view, buckets)
+        pot_shares = self._blueprint.pot_shares[view.seat, state.spr_bucket, buckets // TEXTURES]
+        bids = self._bid_model.exploiting_bids(view, bids, pot_shares)
+        chips = np.flatnonzero(bids.any(axis=0))
+        return RangePolicy(list(map(bid, chips.tolist())), bids.T[chips]).select(columns)

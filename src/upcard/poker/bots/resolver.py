@@ -21,7 +21,7 @@ It departs from that design in these ways:
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from random import Random
 from typing import Literal
 
@@ -36,7 +36,7 @@ from upcard.poker.auction.bid_history import BidHistory
 from upcard.poker.auction.decisions import ResolvedDecisions, SolveEffort
 from upcard.poker.auction.preflop import (
     follow_preflop,
-    gain_from_calling,
+    gains_from_calling,
     real_actions,
     solved_preflop,
 )
@@ -54,6 +54,7 @@ from upcard.poker.auction.time_management import StreetDemand, TimeManager, chec
 from upcard.poker.blueprint.action_translation import replay_stages
 from upcard.poker.combos import combo_index, with_third_card
 from upcard.poker.hand_strength import effective_strength
+from upcard.poker.range_policy import Hands, RangePolicy, own_hand
 from upcard.poker.rules import CALL, FOLD, Action, View, bid
 from upcard.poker.rules.streets import FLOP_BOARD, HOLE_CARDS, RIVER_BOARD, TURN_BOARD
 from upcard.poker.solver.betting import BetSize, BetSizes
@@ -138,9 +139,12 @@ class Resolver(Bot):
 
     def act(self, view: View, rng: Random) -> Action:
         """Bid, or draw an action from the solution."""
-        if action := self._certain_action(view):
+        hands = own_hand(view)
+        if certain := self._certain_policy(view, hands):
+            [action] = certain.actions
             return action
-        weights = self._action_weights(view) or {_instant_action(view, rng): 1.0}
+        solved = self._solved_policy(view, hands)
+        weights = solved.of_only_hand() if solved else {_instant_action(view, rng): 1.0}
         self._decisions.take(view, self.clock)
         return rng.choices(list(weights), list(weights.values()))[0]
 
@@ -149,13 +153,13 @@ class Resolver(Bot):
 
         With no time to solve, its action rests on a random sample, so it returns None.
         """
-        if action := self._certain_action(view):
-            return {action: 1.0}
-        weights = self._action_weights(view)
-        if weights is None:
-            return None
-        total = sum(weights.values())
-        return {action: weight / total for action, weight in weights.items()}
+        policy = self._policy(view, own_hand(view))
+        return policy.of_only_hand() if policy else None
+
+    def range_probabilities(self, view: View, hands: Hands) -> Mapping[Action, Numbers] | None:
+        """Return exactly what `probabilities` would be with each of `hands`."""
+        policy = self._policy(view, hands)
+        return policy.by_action() if policy else None
 
     def finish(self, view: View, payoff: float) -> None:
         """Count the hand, forget its ranges, and note how the opponent bid and raised."""
@@ -177,43 +181,37 @@ class Resolver(Bot):
         is_wild = self._their_wild_raises + _WILD_RAISES_ASSUMED > expected
         self._settings = self._settings._replace(noise=self._noise if is_wild else 0.0)
 
-    def _certain_action(self, view: View) -> Action | None:
-        """Return the action in a contest that is already won, or the bid in an auction."""
-        if self._locks and self.clock is not None and self._time_manager.can_fold_to_win(view):
-            return view.check_or_fold()
-        return self._bid(view) if view.is_bidding else None
+    def _policy(self, view: View, hands: Hands) -> RangePolicy | None:
+        return self._certain_policy(view, hands) or self._solved_policy(view, hands)
 
-    def _bid(self, view: View) -> Action:
-        gains = third_card_values(view.board)
+    def _certain_policy(self, view: View, hands: Hands) -> RangePolicy | None:
+        """Return the action in a contest that is already won, or the bids in an auction."""
+        if self._locks and self.clock is not None and self._time_manager.can_fold_to_win(view):
+            return RangePolicy.certain(view.check_or_fold(), hands)
+        return self._bid_policy(view, hands) if view.is_bidding else None
+
+    def _bid_policy(self, view: View, hands: Hands) -> RangePolicy:
+        values = third_card_values(view.board)
         # A low bid from a hand that does not need the card would let the opponent have it cheaply.
-        gain = max(gains[combo_index(view.hole)], np.nanmean(gains))
+        gains = np.maximum(values[combo_index(hands)], np.nanmean(values))
         multiplier = self._bid_multiplier
         if view.stack < view.pot:  # With little left to bet, the card brings only its equity.
             multiplier = min(multiplier, 1)
         # At a price of gain / (1 - gain) pots, winning the card is as good as losing it.
-        price = min(multiplier * view.pot * gain / (1 - gain), view.stack)
+        prices = np.minimum(multiplier * view.pot * gains / (1 - gains), view.stack)
         _, big_blind = view.blinds
-        chips = min(math.ceil(price) + big_blind, view.stack)
+        chips = np.minimum(np.ceil(prices).astype(np.int64) + big_blind, view.stack)
         if their_bid := self._their_bids.steady_bid(view):
-            chips = max(chips, their_bid - 1)
-        return bid(chips)
+            chips = np.maximum(chips, their_bid - 1)
+        return RangePolicy.from_amounts(bid, chips)
 
-    def _action_weights(self, view: View) -> dict[Action, float] | None:
-        """Return the strategy without its rare actions, or None if there is no time to solve.
-
-        The weights may add up to less than 1.
-        """
-        if view.board:
-            strategy = self._decisions.strategy(view, self.clock, self._new_street)
-        else:
-            strategy = _preflop_strategy(view, self._settings.noise)
-        if strategy is None:
-            return None
-        weights: dict[Action, float] = {}
-        for action, probability in strategy:
-            if probability >= _MIN_PROBABILITY:
-                weights[action] = weights.get(action, 0) + probability
-        return weights
+    def _solved_policy(self, view: View, hands: Hands) -> RangePolicy | None:
+        """Return the strategy without its rare actions, or None if there is no time to solve."""
+        if not view.board:
+            by_starting_hand = _without_rare_actions(_preflop_strategy(view, self._settings.noise))
+            return by_starting_hand.select(CELL_OF_COMBO[combo_index(hands)])
+        solved = self._decisions.strategy(view, hands, self.clock, self._new_street)
+        return _without_rare_actions(solved.by_action().items()) if solved else None
 
     def _new_street(
         self, view: View, earlier: StreetResolver | None, seconds: float
@@ -226,22 +224,28 @@ class Resolver(Bot):
         return ComboResolver(view, ranges, self._settings._replace(runs_out=runs_out))
 
 
-def _preflop_strategy(view: View, noise: float) -> list[tuple[Action, float]]:
-    """Return the solved strategy, but call where it folds too much to a raise with noise in it."""
+def _without_rare_actions(strategy: Iterable[tuple[Action, Numbers]]) -> RangePolicy:
+    common = ((action, row * (row >= _MIN_PROBABILITY)) for action, row in strategy)
+    return RangePolicy.from_rows(common).normalised()
+
+
+def _preflop_strategy(view: View, noise: float) -> list[tuple[Action, Numbers]]:
+    """Return each starting hand's solved strategy, with calls that pay against a noisy raise."""
     root, strategies = solved_preflop()
     path, node = follow_preflop(root, view)
     if node.end:
-        return [(view.check_or_call(), 1.0)]
-    actions = real_actions(node, view)
+        return [(view.check_or_call(), np.ones(len(CELL_NAMES)))]
+    strategy = list(zip(real_actions(node, view), strategies[node], strict=True))
     if noise and path and view.to_call:
         their_range = np.ones(len(CELL_NAMES))
         for earlier, action in path:
             if earlier.player != view.seat:
                 their_range *= with_noise(strategies[earlier][action], noise)
-        if gain_from_calling(view, their_range) > 0:
-            actions = [CALL if action == FOLD else action for action in actions]
-    probabilities = strategies[node][:, CELL_OF_COMBO[combo_index(view.hole)]].tolist()
-    return list(zip(actions, probabilities, strict=True))
+        calls = gains_from_calling(view, their_range) > 0
+        folds = sum(row for action, row in strategy if action == FOLD)
+        others = [(action, row) for action, row in strategy if action != FOLD]
+        strategy = [(FOLD, folds * ~calls), (CALL, folds * calls), *others]
+    return strategy
 
 
 def _ranges_at_the_flop(view: View) -> list[Numbers]:

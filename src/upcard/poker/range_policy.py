@@ -1,0 +1,70 @@
+"""What a bot does at one decision with each of many hands.
+
+A bot writes its policy once, for an array of hands. Its policy for the hand that it holds is then
+the case of one hand, so `Bot.probabilities` and `Bot.range_probabilities` cannot disagree.
+"""
+
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from upcard.poker.rules import Action, View
+
+Hands = NDArray[Any]
+"""Hole cards, as [hand, card]."""
+
+
+def own_hand(view: View) -> Hands:
+    """Return a view's hole cards as an array of one hand."""
+    return np.array([view.hole])
+
+
+class RangePolicy(NamedTuple):
+    """The probability of each action, for each of many hands or for each of many card buckets.
+
+    Attributes:
+        actions: The actions. None is listed twice.
+        probabilities: [action, hand].
+    """
+
+    actions: list[Action]
+    probabilities: NDArray[np.float64]
+
+    @classmethod
+    def certain(cls, action: Action, hands: Hands) -> "RangePolicy":
+        """Return the policy in which every hand takes the same action."""
+        return cls([action], np.ones((1, len(hands))))
+
+    @classmethod
+    def from_amounts(cls, action_of: Callable[[int], Action], amounts: Hands) -> "RangePolicy":
+        """Return the policy in which each hand takes the action of its own entry in `amounts`."""
+        distinct = np.unique(amounts)
+        is_taken = distinct[:, None] == amounts
+        return cls(list(map(action_of, distinct.tolist())), is_taken.astype(np.float64))
+
+    @classmethod
+    def from_rows(cls, rows: Iterable[tuple[Action, NDArray[Any]]]) -> "RangePolicy":
+        """Collect actions with their probabilities for each hand, adding up any that repeat."""
+        totals: dict[Action, NDArray[Any]] = {}
+        for action, row in rows:
+            totals[action] = totals[action] + row if action in totals else row
+        return cls(list(totals), np.array(list(totals.values()), np.float64))
+
+    def normalised(self) -> "RangePolicy":
+        """Scale each hand's probabilities so that they add up to 1."""
+        return RangePolicy(self.actions, self.probabilities / self.probabilities.sum(axis=0))
+
+    def select(self, columns: NDArray[Any]) -> "RangePolicy":
+        """Return the policy of some hands, each of which plays as its entry in `columns` does."""
+        return RangePolicy(self.actions, self.probabilities.take(columns, axis=1))
+
+    def by_action(self) -> dict[Action, NDArray[np.float64]]:
+        """Return the policy in the form of `Bot.range_probabilities`."""
+        return dict(zip(self.actions, self.probabilities, strict=True))
+
+    def of_only_hand(self) -> dict[Action, float]:
+        """Return a policy of one hand in the form of `Bot.probabilities`, without any zeros."""
+        [column] = self.probabilities.T.tolist()
+        return {action: each for action, each in zip(self.actions, column, strict=True) if each}

@@ -1,5 +1,6 @@
 """Each shipped bot's answer for many hands, against the same bot when it really holds each one."""
 
+from collections import Counter
 from random import Random
 
 import numpy as np
@@ -8,12 +9,15 @@ import pytest
 import upcard
 from upcard import poker
 from upcard.poker.auction.resolving import StreetResolver
+from upcard.poker.bots.baselines import AllIn, BidAll, Call, Fold, Raise, RandomPoker
+from upcard.poker.bots.range_equity import holdem_equities, rollout_equities
 from upcard.poker.combos import all_combos, mask_of
 
 CARDS = "AhKh/QsQd/2h7hTc3s9d/4c5c"
 AUCTION = poker.Auction()
 SOLVING_BOTS = ["champion:iterations=10", "resolver:iterations=3"]
 EXACT_BOTS = ["champion:river=false", *SOLVING_BOTS]
+VARIANTS = ["holdem", "auction", "toss", "swap", "bounty", "blood-river", "leduc"]
 
 
 def view_at(position, game=AUCTION):
@@ -21,9 +25,10 @@ def view_at(position, game=AUCTION):
     return state.view(state.seat)
 
 
-def live_hands(view):
+def live_hands(view, game=AUCTION):
     combos = all_combos(len(view.hole))
-    return combos.cards[(combos.mask & mask_of(view.board)) == 0]
+    deck = mask_of(set(game.rules.deck.cards) - set(view.board))
+    return combos.cards[(combos.mask & ~deck) == 0]
 
 
 def column(answer, hands, index):
@@ -113,15 +118,15 @@ def play(game, name, deals, asks):
                 state.apply(odd_action(view, rng))
                 continue
             if asks:
-                ask(bot, view)
+                ask(bot, game, view)
             state.apply(bot.act(view, bot_rng))
         bot.finish(state.view(seat), state.payoff() * (1 - 2 * seat))
         positions.append(state.position())
     return positions
 
 
-def ask(bot, view):
-    hands = live_hands(view)[::97]
+def ask(bot, game, view):
+    hands = live_hands(view, game)[::97]
     answer = bot.range_probabilities(view._replace(hole=tuple(hands[0].tolist())), hands)
     assert sum(answer.values()) + np.zeros(len(hands)) == pytest.approx(np.ones(len(hands)))
 
@@ -130,12 +135,19 @@ def ask_about_a_raise_that_is_not_made(bot, game, state):
     imagined = game.parse(state.position())
     view = imagined.view(imagined.seat)
     imagined.apply(view.raise_or_call(view.pot))
-    ask(bot, imagined.view(imagined.seat))
+    ask(bot, game, imagined.view(imagined.seat))
 
 
 @pytest.mark.parametrize("name", EXACT_BOTS)
 def test_asking_changes_no_play(name):
     assert play(AUCTION, name, 30, asks=True) == play(AUCTION, name, 30, asks=False)
+
+
+@pytest.mark.parametrize("name", ["nimoa", "random"])
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_asking_changes_no_play_in_any_variant(variant, name):
+    game = upcard.load_game(variant)
+    assert play(game, name, 12, asks=True) == play(game, name, 12, asks=False)
 
 
 @pytest.mark.parametrize("name", SOLVING_BOTS)
@@ -157,3 +169,98 @@ def test_every_hand_folds_in_a_contest_that_is_already_won(name):
     [(action, row)] = bot.range_probabilities(view, live_hands(view)).items()
     assert action == poker.FOLD
     assert (row == 1).all()
+
+
+def decisions(game, deals):
+    """Yield the views of some played hands, each with a few hands that it could have shown."""
+    rng, picker = Random(3), np.random.default_rng(3)
+    for _ in range(deals):
+        state = game.deal(rng)
+        while state.seat is not None:
+            view = state.view(state.seat)
+            yield view, picker.permuted(picker.choice(live_hands(view, game), 40), axis=1)
+            state.apply(odd_action(view, rng))
+
+
+def holding(view, hand):
+    hole = tuple(hand.tolist())
+    return view._replace(hole=hole, discards=hole if view.discards else ())
+
+
+@pytest.mark.parametrize("bot", [Call(), Fold(), AllIn(), Raise(), BidAll(), RandomPoker()])
+@pytest.mark.parametrize("variant", ["auction:stack=30", "toss:stack=30"])
+def test_a_baseline_answers_as_it_does_hand_by_hand(variant, bot):
+    game = upcard.load_game(variant)
+    for view, hands in decisions(game, 3):
+        answer = bot.range_probabilities(view, hands)
+        for index, hand in enumerate(hands[:5]):
+            assert column(answer, hands, index) == bot.probabilities(holding(view, hand))
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_nimoas_estimate_is_close_to_how_often_it_takes_each_action(variant):
+    game, rng, tries = upcard.load_game(variant), Random(4), 100
+    bot, distances = upcard.load_bot(game, "nimoa"), []
+    for view, others in decisions(game, 5):
+        hands = np.r_[[view.hole], others]
+        estimate = column(bot.range_probabilities(view, hands), hands, 0)
+        taken = Counter()
+        for _ in range(tries):
+            taken[bot.act(view, rng)] += 1 / tries
+            bot.finish(view, 0)
+        assert set(taken) <= set(estimate) <= set(view.actions)
+        distances.append(1 - sum(min(share, estimate[each]) for each, share in taken.items()))
+    assert np.mean(distances) < 0.2
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_nimoas_estimate_does_not_depend_on_the_hand_that_is_shown(variant):
+    game = upcard.load_game(variant)
+    bot = upcard.load_bot(game, "nimoa")
+    for view, hands in decisions(game, 3):
+        answer = bot.range_probabilities(view, hands)
+        np.testing.assert_equal(bot.range_probabilities(holding(view, hands[0]), hands), answer)
+
+
+def test_nimoas_estimate_before_the_flop_is_exact():
+    game = upcard.load_game("holdem")
+    view = view_at("AsAd/4c5c/2h7hTc3s9d", game)
+    hands = np.array([view.hole, poker.parse_cards("7s2d")])
+    answer = upcard.load_bot(game, "nimoa:bold=true").range_probabilities(view, hands)
+    raises = {poker.raise_to(2 + 399 // divisor): 0.5 for divisor in (2, 3)}
+    assert column(answer, hands, 0) == raises
+    assert column(answer, hands, 1) == {poker.CALL: 1}
+
+
+def test_nimoa_reads_an_imagined_move_but_does_not_remember_it():
+    game = upcard.load_game("holdem")
+    bot, view = upcard.load_bot(game, "nimoa"), view_at("4c5c/7s2d/2h7hTc3s9d r9", game)
+    hands = np.array([view.hole])
+    assert column(bot.range_probabilities(view, hands), hands, 0) == {poker.FOLD: 1}
+    assert bot._faces_all_in_player
+
+
+@pytest.mark.parametrize("line", ["c x b1 b2", "c x b2 b1 x x", "c x b1 b1 x x x x"])
+def test_the_shared_samples_give_each_hand_its_effective_strength(line):
+    view = view_at(f"{CARDS} {line}")
+    hands = live_hands(view)[:: 100 * len(view.hole) ** 2]
+    equities = holdem_equities(view, hands)
+    exact = [
+        poker.strength(hand, view.board, their_cards=view.their_cards).ehs
+        for hand in hands.tolist()
+    ]
+    assert (abs(equities.means - exact) < 4 * equities.deviations(np.inf)).all()
+
+
+@pytest.mark.parametrize("line", ["", "c x", "c x dKs d9s x"])
+def test_the_rollouts_give_each_hand_the_variants_own_equity(line):
+    game, rng = upcard.load_game("toss"), Random(1)
+    view = view_at(f"9s3hAh/Ks2d6h/3s3dKc4h {line}", game)
+    hands = live_hands(view, game)[::200][:6]
+    equities = rollout_equities(game.rules, view, hands)
+    views = [holding(view, hand) for hand in hands]
+    if view.discards:
+        expected = [list(game.discard_equities(each, 20_000, rng).values()) for each in views]
+    else:
+        expected = [game.equity(each, 20_000, rng) for each in views]
+    assert (abs(equities.means - expected) < 4 * equities.deviations(20_000)).all()

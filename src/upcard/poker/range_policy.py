@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from upcard.poker.rules import Action, View
 
@@ -38,11 +38,21 @@ class RangePolicy(NamedTuple):
         return cls([action], np.ones((1, len(hands))))
 
     @classmethod
-    def from_amounts(cls, action_of: Callable[[int], Action], amounts: Hands) -> "RangePolicy":
-        """Return the policy in which each hand takes the action of its own entry in `amounts`."""
+    def from_amounts(
+        cls, action_of: Callable[[int], Action], amounts: NDArray[Any], chances: ArrayLike = 1.0
+    ) -> "RangePolicy":
+        """Return the policy in which each hand chooses among amounts, or cards, of its own.
+
+        Args:
+            action_of: Makes the action for an amount, as `bid` and `discard` do.
+            amounts: [hand, choice]. No hand has an amount twice.
+            chances: The probability of each choice, in any shape that broadcasts to that one.
+        """
         distinct = np.unique(amounts)
-        is_taken = distinct[:, None] == amounts
-        return cls(list(map(action_of, distinct.tolist())), is_taken.astype(np.float64))
+        probabilities = np.zeros((len(distinct), len(amounts)))
+        hands = np.arange(len(amounts))[:, None]
+        probabilities[np.searchsorted(distinct, amounts), hands] = chances
+        return cls(list(map(action_of, distinct.tolist())), probabilities)
 
     @classmethod
     def from_rows(cls, rows: Iterable[tuple[Action, NDArray[Any]]]) -> "RangePolicy":

@@ -5,8 +5,12 @@ The first line of each bot's docstring is its description in `upcard bots`.
 
 from collections.abc import Mapping
 from random import Random
+from typing import Any
+
+import numpy as np
 
 from upcard.core.bot import Bot
+from upcard.poker.range_policy import Hands, RangePolicy
 from upcard.poker.rules import CALL, CHECK, FOLD, Action, View, bid, discard, raise_to
 
 _FACING_A_BET = (FOLD, CALL)
@@ -14,9 +18,24 @@ _FACING_NO_BET = {False: (CHECK,), True: (FOLD, CHECK)}
 """By whether a free fold counts. It does not when all-in, since only some matches then ask."""
 
 
-class _DeterministicBot(Bot):
+class _CardBlindBot(Bot):
+    """Plays every hand alike. At a discard, it goes by nothing but the order of its cards."""
+
     remembers = False
 
+    def probabilities(self, view: View) -> Mapping[Action, float]:
+        raise NotImplementedError
+
+    def range_probabilities(self, view: View, hands: Hands) -> Mapping[Action, Any]:
+        """Return its `probabilities`, which at a discard are carried over to each hand's cards."""
+        policy = self.probabilities(view)
+        if not view.discards:
+            return policy
+        by_order = [policy.get(discard(card), 0.0) for card in sorted(view.discards)]
+        return RangePolicy.from_amounts(discard, np.sort(hands, axis=1), by_order).by_action()
+
+
+class _DeterministicBot(_CardBlindBot):
     def probabilities(self, view: View) -> Mapping[Action, float]:
         return {self.act(view, Random()): 1.0}
 
@@ -61,10 +80,8 @@ class BidAll(_DeterministicBot):
         return bid(view.stack) if view.is_bidding else view.check_or_call()
 
 
-class RandomPoker(Bot):
+class RandomPoker(_CardBlindBot):
     """Any legal kind of action, and then any legal amount."""
-
-    remembers = False
 
     def act(self, view: View, rng: Random) -> Action:
         """Draw an action with one random number."""

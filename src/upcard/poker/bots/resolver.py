@@ -203,7 +203,7 @@ class Resolver(Bot):
         chips = np.minimum(np.ceil(prices).astype(np.int64) + big_blind, view.stack)
         if their_bid := self._their_bids.steady_bid(view):
             chips = np.maximum(chips, their_bid - 1)
-        return RangePolicy.from_amounts(bid, chips)
+        return RangePolicy.from_amounts(bid, chips[:, None])
 
     def _solved_policy(self, view: View, hands: Hands) -> RangePolicy | None:
         """Return the strategy without its rare actions, or None if there is no time to solve."""

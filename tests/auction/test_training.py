@@ -1,3 +1,4 @@
+import dataclasses
 import json
 import shutil
 from pathlib import Path
@@ -91,7 +92,7 @@ def test_a_blueprint_may_have_16_actions_at_a_node_and_no_more(tiny, tmp_path, f
     sizes = ((0.5,), tuple(0.5 + step / 100 for step in range(count)))
     layout = InfosetLayout(blueprint.layout.abstraction._replace(**{field: sizes}))
     weights = np.zeros(layout.size, np.uint8)
-    strategy.write_blueprint(path, blueprint._replace(layout=layout, weights=weights))
+    strategy.write_blueprint(path, dataclasses.replace(blueprint, layout=layout, weights=weights))
     if count == 13:
         flat = FlatLayout.from_layout(read_blueprint(path).layout)
         assert flat.nodes["action_count"].max() == 16
@@ -109,7 +110,9 @@ def test_a_damaged_or_foreign_blueprint_is_refused(tiny, tmp_path, damage, monke
     if damage == "other":
         np.savez(path, weights=np.zeros(3))
     if damage == "shape":
-        strategy.write_blueprint(path, blueprint._replace(weights=blueprint.weights[1:]))
+        strategy.write_blueprint(
+            path, dataclasses.replace(blueprint, weights=blueprint.weights[1:])
+        )
     if damage == "newer":
         with monkeypatch.context() as patch:
             patch.setattr(strategy, "FORMAT", 2)

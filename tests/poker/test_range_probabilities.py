@@ -8,10 +8,11 @@ import pytest
 
 import upcard
 from upcard import poker
-from upcard.poker.auction.resolving import StreetResolver
+from upcard.poker.auction.resolving import ComboResolver, StreetResolver, SubgameSettings
 from upcard.poker.bots.baselines import AllIn, BidAll, Call, Fold, Raise, RandomPoker
 from upcard.poker.bots.range_equity import holdem_equities, rollout_equities
-from upcard.poker.combos import all_combos, mask_of
+from upcard.poker.combos import all_combos, mask_of, with_third_card
+from upcard.poker.solver.betting import BetSizes
 
 CARDS = "AhKh/QsQd/2h7hTc3s9d/4c5c"
 AUCTION = poker.Auction()
@@ -264,3 +265,15 @@ def test_the_rollouts_give_each_hand_the_variants_own_equity(line):
     else:
         expected = [game.equity(each, 20_000, rng) for each in views]
     assert (abs(equities.means - expected) < 4 * equities.deviations(20_000)).all()
+
+
+def test_a_hand_that_the_resolver_has_dropped_plays_as_the_nearest_in_strength():
+    view = view_at(f"{CARDS} c x b2 b1 x x x x r3")
+    ranges = [with_third_card(poker.Range("AA").weights), poker.Range("TT,65s").weights]
+    street = ComboResolver(view, ranges, SubgameSettings(BetSizes((), ()), plies=2))
+    kept = np.flatnonzero(ranges[1] * ((all_combos(2).mask & mask_of(view.board)) == 0))
+    hands = np.array([poker.parse_cards(hand) for hand in ("7s7d", "4s5d", "ThTs")])
+    stand_ins = all_combos(2).cards[kept[street.solver_hands(hands)]]
+    ranks = [poker.format_cards(hand)[::2] for hand in stand_ins.tolist()]
+    assert ranks == ["TT", "56", "TT"]
+    assert set(stand_ins[2]) == set(hands[2])

@@ -11,8 +11,9 @@ Here both are kept, so a street has several translated lines, each with a probab
 present street needs translating, since each stage's public state comes from the real pot.
 """
 
+import copy
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from upcard.poker.blueprint.action_abstraction import (
@@ -33,12 +34,13 @@ from upcard.poker.blueprint.history_abstraction import (
     next_history_bucket,
     spr_bucket_of,
 )
-from upcard.poker.rules import FOLD, Action, Auction, View, raise_to, records
+from upcard.poker.rules import FOLD, Action, Auction, Move, View, raise_to, records
 from upcard.poker.rules.deals import DealFormat, HandDeal, deal_format
 from upcard.poker.rules.hand import HandState
 from upcard.poker.rules.stakes import Stakes
 from upcard.poker.rules.streets import HOLE_CARDS, SLOTS
 
+_CACHED_REPLAYS = 8
 _FOLD_SIZE = -1.0
 """A fold is ordered before a call, whose size is 0."""
 
@@ -81,21 +83,48 @@ def _deals() -> DealFormat:
 def replay_stages(view: View) -> list[StageHistory]:
     """Replay a hand's moves, and return its stages so far. The last is the present or final one."""
     stack = (view.pot + view.stack + view.their_stack) // 2
-    hand = HandState(_deals(), HandDeal(range(SLOTS)), Stakes((stack, stack), view.blinds))
-    stages = [StageHistory(PublicState(PREFLOP, 0, NO_HOLDER, 0), sum(view.blinds), [])]
-    raiser = NO_RAISER
-    for move in view.moves:
-        before = hand.view(move.seat)
-        stages[-1].actions.append(ObservedAction(before, move.action))
-        if move.action.kind == "raise":
-            raiser = move.seat
-        hand.apply(move.action)
-        after = hand.view(0)
-        is_new_stage = (after.board, after.is_bidding) != (before.board, before.is_bidding)
-        if is_new_stage and hand.seat is not None:
-            stages.append(_next_stage(stages[-1], raiser, after))
-            raiser = NO_RAISER
-    return stages
+    # Many questions differ only in the last move, such as the size of a bet.
+    replay = _replay_from_start(stack, view.blinds, view.moves[:-1]).copy()
+    replay.play(view.moves[-1:])
+    return replay.stages
+
+
+class _StageReplay:
+    """A hand with made-up cards that follows a real one's moves, and the stages that they make."""
+
+    def __init__(self, stack: int, blinds: tuple[int, int]) -> None:
+        self.stages = [StageHistory(PublicState(PREFLOP, 0, NO_HOLDER, 0), sum(blinds), [])]
+        self._hand = HandState(_deals(), HandDeal(range(SLOTS)), Stakes((stack, stack), blinds))
+        self._raiser = NO_RAISER
+
+    def copy(self) -> "_StageReplay":
+        twin = copy.copy(self)
+        twin.stages = [StageHistory(state, pot, [*actions]) for state, pot, actions in self.stages]
+        twin._hand = copy.copy(self._hand)
+        return twin
+
+    def play(self, moves: Sequence[Move]) -> None:
+        hand = self._hand
+        for move in moves:
+            before = hand.view(move.seat)
+            self.stages[-1].actions.append(ObservedAction(before, move.action))
+            if move.action.kind == "raise":
+                self._raiser = move.seat
+            hand.apply(move.action)
+            after = hand.view(0)
+            is_new_stage = (after.board, after.is_bidding) != (before.board, before.is_bidding)
+            if is_new_stage and hand.seat is not None:
+                self.stages.append(_next_stage(self.stages[-1], self._raiser, after))
+                self._raiser = NO_RAISER
+
+
+@functools.lru_cache(maxsize=_CACHED_REPLAYS)
+def _replay_from_start(
+    stack: int, blinds: tuple[int, int], moves: tuple[Move, ...]
+) -> _StageReplay:
+    replay = _StageReplay(stack, blinds)
+    replay.play(moves)
+    return replay
 
 
 def _next_stage(last: StageHistory, raiser: int, seat_0_view: View) -> StageHistory:

@@ -44,8 +44,8 @@ _OWN_FLOOR = 1e-3
 """This keeps an answer for a line that the blueprint never takes, as in a typed position."""
 _BY_POT_ODDS = Action("by pot odds")
 """This stands for the action that each hand's pot odds decide, where the blueprint cannot."""
-_CACHED_RANGES = 32
-"""Local best response asks about the same hands on the same board many times."""
+# Local best response asks about the same hands, and the same few nodes, many times in each deal.
+_CACHED_RANGES, _CACHED_NODES, _CACHED_POTS = 32, 256, 8
 
 
 def card_buckets(
@@ -56,9 +56,7 @@ def card_buckets(
     if stage == PREFLOP:
         return _starting_hands(frozen_hands)
     dealt = tuple(board[: STAGE_BOARD_SIZES[stage]])
-    centroids = blueprint.centroids[Clustering(stage, hands.shape[1], their_cards).array_name]
-    frozen_centroids = FrozenArray.from_array(centroids, np.float32)
-    return _postflop_buckets(stage, dealt, frozen_hands, their_cards, frozen_centroids)
+    return _postflop_buckets(blueprint, stage, dealt, frozen_hands, their_cards)
 
 
 @functools.lru_cache(maxsize=_CACHED_RANGES)
@@ -69,13 +67,14 @@ def _starting_hands(hands: FrozenArray) -> NDArray[Any]:
 
 @functools.lru_cache(maxsize=_CACHED_RANGES)
 def _postflop_buckets(
-    stage: int, board: tuple[int, ...], hands: FrozenArray, their_cards: int, centroids: FrozenArray
+    blueprint: Blueprint, stage: int, board: tuple[int, ...], hands: FrozenArray, their_cards: int
 ) -> NDArray[Any]:
     if stage == BIDS:
         features = _board_features(board, HOLE_CARDS_WITH_THIRD).bidding_features(hands.to_array())
     else:
         features = _features(board, hands, their_cards)
-    return buckets_of(features, centroids.to_array(), textures_of(board))
+    centroids = blueprint.centroids[Clustering(stage, hands.shape[1], their_cards).array_name]
+    return buckets_of(features, centroids, textures_of(board))
 
 
 @functools.lru_cache(maxsize=_CACHED_RANGES)
@@ -93,12 +92,18 @@ def bid_probabilities(
 
 def spread_over_chips(band_weights: Numbers, view: View) -> Numbers:
     """Turn weights [..., band] into probabilities [..., bid], spread evenly within each band."""
-    edge_numbers = np.arange(len(BID_EDGES))
-    bands_below = np.interp((np.arange(view.stack) + 0.5) / view.pot, BID_EDGES, edge_numbers)
-    share_up_to_bid = (bands_below - edge_numbers[:-1, None]).clip(0, 1)
-    share_of_bid = np.diff(share_up_to_bid, prepend=0, append=1)
-    probabilities: Numbers = band_weights / band_weights.sum(axis=-1, keepdims=True) @ share_of_bid
+    band_probabilities = band_weights / band_weights.sum(axis=-1, keepdims=True)
+    probabilities: Numbers = band_probabilities @ _bids_within_bands(view.pot, view.stack)
     return probabilities
+
+
+@functools.lru_cache(maxsize=_CACHED_POTS)
+def _bids_within_bands(pot: int, stack: int) -> Numbers:
+    """Return [band, bid]: the probability of each bid, once that band has been drawn."""
+    edge_numbers = np.arange(len(BID_EDGES))
+    bands_below = np.interp((np.arange(stack) + 0.5) / pot, BID_EDGES, edge_numbers)
+    up_to_bid = (bands_below - edge_numbers[:-1, None]).clip(0, 1)
+    return np.diff(up_to_bid, prepend=0, append=1)
 
 
 def action_probabilities(
@@ -157,8 +162,14 @@ def street_reach(
 
 
 def _node_strategy(blueprint: Blueprint, state: PublicState, node: AbstractNode) -> Numbers:
-    actions = slice(node.offset, node.offset + len(node.actions))
-    return blueprint.strategy(state, node.seat, actions)
+    return _cached_strategy(blueprint, state, node.seat, node.offset, len(node.actions))
+
+
+@functools.lru_cache(maxsize=_CACHED_NODES)
+def _cached_strategy(
+    blueprint: Blueprint, state: PublicState, seat: int, offset: int, action_count: int
+) -> Numbers:
+    return blueprint.strategy(state, seat, slice(offset, offset + action_count))
 
 
 def _reach(

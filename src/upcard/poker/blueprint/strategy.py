@@ -6,8 +6,9 @@ import json
 import zipfile
 import zlib
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,8 +30,9 @@ _MAX_SIZES = MAX_ACTIONS - 3
 """Besides its sizes of raise, a node may have a fold, a call and an all-in."""
 
 
-class Blueprint(NamedTuple):
-    """All that a bot needs to play a trained strategy.
+@dataclass(frozen=True, eq=False)
+class Blueprint:
+    """All that a bot needs to play a trained strategy. It is hashed by identity, for caches.
 
     Attributes:
         layout: The abstraction, and the place of each infoset in `weights`.

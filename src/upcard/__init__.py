@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from upcard.jobs.bundling import bundle_bot
     from upcard.jobs.exploiting import exploit
     from upcard.jobs.exporting import export
+    from upcard.jobs.leak_finding import leaks
     from upcard.jobs.listing import bots
     from upcard.jobs.log_import import import_logs
     from upcard.jobs.matches import match, tournament
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
     from upcard.learn.selfplay.settings import SelfPlaySettings
     from upcard.learn.tabular.leaks import Leak
     from upcard.learn.tabular.training import CfrSettings, CfrTraining
+    from upcard.poker.leaks.results import HabitLeak, LeakReport
     from upcard.toepen.training import Training
 
 __all__ = [
@@ -50,10 +52,12 @@ __all__ = [
     "Codec",
     "Exploitation",
     "Game",
+    "HabitLeak",
     "IllegalActionError",
     "InputError",
     "InputWarning",
     "Leak",
+    "LeakReport",
     "Match",
     "Progress",
     "RunError",
@@ -73,6 +77,7 @@ __all__ = [
     "exploit",
     "export",
     "import_logs",
+    "leaks",
     "load_bot",
     "load_game",
     "make_table",
@@ -100,6 +105,7 @@ _HOMES = {
     "jobs.bundling": ("bundle_bot",),
     "jobs.exploiting": ("exploit",),
     "jobs.exporting": ("export",),
+    "jobs.leak_finding": ("leaks",),
     "jobs.log_import": ("import_logs",),
     "jobs.variant_check": ("check_variant",),
     "jobs.listing": ("bots",),
@@ -113,6 +119,7 @@ _HOMES = {
     "learn.selfplay.settings": ("SelfPlaySettings",),
     "learn.tabular.leaks": ("Leak",),
     "learn.tabular.training": ("CfrSettings", "CfrTraining"),
+    "poker.leaks.results": ("HabitLeak", "LeakReport"),
     "toepen.training": ("Training",),
 }
 

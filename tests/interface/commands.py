@@ -34,6 +34,7 @@ SMALL_RUNS = {
     "exploit": "exploit leduc call --seed 1 --out exploit",
     "export": "export match",
     "import": "import gamelog.txt --out imported",
+    "leaks": "leaks auction nimoa -n 200 --seed 1 --workers 1 --out probed",
     "play": "play holdem call -n 1 --seed 1",
     "range": "range AA",
     "report": "report match",

@@ -15,7 +15,7 @@ CARDS = "AhKh/QsQd/2h7hTc3s9d"
 
 
 def situations_in(game, position):
-    turns, _ = replay_turns(game, position)
+    turns = replay_turns(game, position)
     return [(street.name, seat, facing) for _, (street, seat, facing), _ in situated(turns)]
 
 

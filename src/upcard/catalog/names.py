@@ -47,6 +47,7 @@ _BOTS = {
         "allin": f"{_BASELINES}:AllIn",
         "raise": f"{_BASELINES}:Raise",
         "nimoa": "upcard.poker.bots.nimoa:Nimoa",
+        "prober": "upcard.poker.bots.prober:Prober",
     },
     "bids": {"bid-all": f"{_BASELINES}:BidAll"},
     "auction": {

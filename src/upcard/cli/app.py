@@ -20,6 +20,7 @@ from upcard.cli import (
     hand_range,
     import_logs,
     interrupts,
+    leaks,
     match,
     output,
     play,
@@ -38,7 +39,7 @@ from upcard.core.version import __version__
 _EXIT_FAILED = 1
 _EXIT_BAD_INPUT = 2
 _GC_THRESHOLD = 100_000
-_SUPERVISING_COMMANDS = ("match", "tournament", "advise", "exploit")
+_SUPERVISING_COMMANDS = ("match", "tournament", "advise", "exploit", "leaks")
 
 
 class _ErrorReportingGroup(TyperGroup):
@@ -106,6 +107,7 @@ app.command()(demo.demo)
 app.command()(match.match)
 app.command()(tournament.tournament)
 app.command()(exploit.exploit)
+app.command()(leaks.leaks)
 app.command()(report.report)
 app.command()(play.play)
 app.command()(advise.advise)

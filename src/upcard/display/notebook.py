@@ -6,6 +6,7 @@ from upcard.display import (  # noqa: F401
     blackjack,
     exact,
     html,
+    leaks,
     play,
     poker,
     selfplay,

@@ -107,7 +107,7 @@ def import_logs(
     result = standings.match(0, a, b, until_decided=False, seed=0, run=folder)
     result = dataclasses.replace(result, notes=(*_notes(files, logs, replayed), *result.notes))
     if out is not None:
-        with start_run(out, _manifest(files, names, replayed.contest)) as run:
+        with start_run(out, _manifest(files, names, replayed)) as run:
             run.begin()
             lines = _log_lines(logs, replayed)
             while text := "".join(itertools.islice(lines, _LINES_WRITTEN_AT_ONCE)):
@@ -223,7 +223,8 @@ def _log_lines(logs: Sequence[LogSummary], replayed: _ReplayedLogs) -> Iterator[
             deal += 1
 
 
-def _manifest(files: Sequence[Path], names: Sequence[str], contest: ContestGame | None) -> Manifest:
+def _manifest(files: Sequence[Path], names: Sequence[str], replayed: _ReplayedLogs) -> Manifest:
+    contest = replayed.contest
     settings: dict[str, Any] = {
         "logs": [str(file.absolute()) for file in files],
         "log": True,
@@ -231,5 +232,6 @@ def _manifest(files: Sequence[Path], names: Sequence[str], contest: ContestGame 
     }
     if contest:
         settings["game"] = catalog.stored_form(contest.factory)
+        settings["knows_holes"] = all(log.knows_holes for log in replayed.logs)
     version = contest.game.version if contest else Game.version
     return Manifest(kind=MATCH.name, settings=settings, seed=0, rules_version=version)

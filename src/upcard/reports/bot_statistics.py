@@ -1,22 +1,26 @@
 """Each bot's section in the report of a match or tournament, computed from the run's log.
 
 A section has the bot's winnings over time, a breakdown of those winnings by how the games went
-(its seat, the last street, and so on), and replays of its largest losses. For the hands of an
-official engine, all that comes from the lines of its log, and so do the frequencies of the actions.
+(its seat, the last street, and so on), in poker its leaks, and replays of its largest losses. For
+the hands of an official engine, all that comes from the lines of its log.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from markupsafe import Markup
 from numpy.typing import NDArray
 
 from upcard.arena.game_log import GameRecord, logged_games
 from upcard.core.errors import InputError
 from upcard.core.game import Narrator
+from upcard.display.leaks import leak_pieces
 from upcard.poker.pokerbots import histories
-from upcard.reports.frequencies import FREQUENCY_HEADER
+from upcard.poker.rules.variant import Variant
+from upcard.reports.leaks import read_leaks
 from upcard.reports.log_aggregation import BotAggregator, PayoffSums
+from upcard.reports.narrators import stored_game_spec
 from upcard.reports.plots import Curve, Plot
 from upcard.reports.replays import Replay, replay_of
 from upcard.runtime.run_files import LOG_FILE
@@ -27,7 +31,7 @@ _MAX_BYTES_CLASSIFIED = 20_000_000
 _MAX_REPLAYS_PER_BOT = 8
 _MAX_REPLAYS_PER_PAGE = 32
 _MAX_REPLAY_STEPS_PER_PAGE = 2500
-_MAX_STREETS = 30
+_MAX_BYTES_READ_FOR_LEAKS = 4_000_000
 _BAND_STANDARD_ERRORS = 2
 
 
@@ -51,7 +55,7 @@ class BotStatistics(NamedTuple):
         winnings: The plot of its cumulative winnings.
         breakdown: The rows of the table of winnings, under the title of each category.
         classified_games: How many of its games that table counts.
-        frequencies: The header and the rows of the table of its actions, which may have no rows.
+        leaks: The HTML of its leaks and frequencies, or nothing if the game is not poker.
         replays: Its largest losses.
     """
 
@@ -60,7 +64,7 @@ class BotStatistics(NamedTuple):
     winnings: Plot
     breakdown: dict[str, list[BreakdownRow]]
     classified_games: int
-    frequencies: tuple[Sequence[str], list[tuple[str, ...]]]
+    leaks: list[Markup]
     replays: list[Replay]
 
 
@@ -94,6 +98,7 @@ def read_bot_statistics(
         _aggregate_log(run, len(names), narrator, aggregators)
         if games and not run.manifest.log_is_partial:
             _require_all_games(aggregators.values(), games)
+        leaks = _leaks(run, names, list(stderrs), narrator)
         return [
             BotStatistics(
                 bot=names[bot],
@@ -101,7 +106,7 @@ def read_bot_statistics(
                 winnings=_winnings_plot(aggregator, stderrs[bot]),
                 breakdown=_breakdown_rows(aggregator, _outcome_order(aggregator, narrator)),
                 classified_games=aggregator.classified_games,
-                frequencies=(FREQUENCY_HEADER, aggregator.frequencies.rows()),
+                leaks=leaks.get(bot, []),
                 replays=[
                     replay_of(loss, narrator, names, max_steps)
                     for loss in aggregator.largest_losses()
@@ -138,6 +143,16 @@ def _aggregate_log(
                 aggregators[bot].add(game, seat, outcomes)
 
 
+def _leaks(
+    run: Run, names: Sequence[str], bots: Sequence[int], narrator: Narrator | None
+) -> dict[int, list[Markup]]:
+    game = narrator.game if narrator and isinstance(narrator.game, Variant) else None
+    if game is None and stored_game_spec(run) is not None:
+        return {}
+    reports = read_leaks(run, game, names, bots, _MAX_BYTES_READ_FOR_LEAKS)
+    return {bot: list(leak_pieces(report)) for bot, report in reports.items() if report.hands}
+
+
 def _facets(game: GameRecord, seat: int, narrator: Narrator | None) -> dict[str, str]:
     if game.history:
         return histories.facets(game.history, seat)
@@ -147,7 +162,7 @@ def _facets(game: GameRecord, seat: int, narrator: Narrator | None) -> dict[str,
 def _outcome_order(aggregator: BotAggregator, narrator: Narrator | None) -> Sequence[str]:
     if narrator:
         return narrator.outcomes
-    streets = list(aggregator.frequencies.streets)[:_MAX_STREETS]
+    streets = list(aggregator.streets)[: histories.MAX_STREETS]
     return [*histories.FIXED_OUTCOMES, *streets]
 
 

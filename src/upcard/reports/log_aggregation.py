@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from upcard.arena.game_log import GameRecord
-from upcard.reports.frequencies import ActionFrequencies
+from upcard.poker.pokerbots import histories
 
 _MAX_BINS = 600
 """The most points on a curve of winnings."""
@@ -95,7 +95,7 @@ class BotAggregator:
         breakdown: The sums of its plain payoffs by category and outcome, as in
             `breakdown["Ending"][outcome]`.
         classified_games: How many of its games are counted in `breakdown`.
-        frequencies: Its actions in those games, if they come from an official engine's log.
+        streets: The streets of those games in their order, if they come from an engine's log.
     """
 
     def __init__(self, max_losses: int) -> None:
@@ -103,7 +103,7 @@ class BotAggregator:
         self.corrected = PayoffSums()
         self.breakdown = defaultdict[str, dict[str, PayoffSums]](lambda: defaultdict(PayoffSums))
         self.classified_games = 0
-        self.frequencies = ActionFrequencies()
+        self.streets: dict[str, None] = {}
         self._max_losses = max_losses
         self._loss_heap: list[LostGame] = []
         self._deals_per_bin = 1
@@ -130,8 +130,8 @@ class BotAggregator:
 
         if outcomes:
             self.classified_games += 1
-            if game.history:
-                self.frequencies.add(game.history, seat)
+            if game.history and len(self.streets) < histories.MAX_STREETS:
+                self.streets |= dict.fromkeys(histories.streets(game.history))
             for category, outcome in outcomes.items():
                 if category in self.breakdown or len(self.breakdown) < _MAX_CATEGORIES:
                     self.breakdown[category][outcome].add(payoff)

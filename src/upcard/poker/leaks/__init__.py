@@ -5,4 +5,9 @@
 | Name a street, a size and a situation | `streets`, `situations` |
 | Follow a hand through its decisions | `turns` |
 | Split the winnings of a local best response by line | `lines` |
+| Read a bot from its log | `study`, with `folding`, `bluffing`, `bidding`, `discarding` |
+| Tell a leak from noise | `evidence` |
+| Hold what was found | `results` |
+
+Start with `study`.
 """

@@ -13,11 +13,12 @@ average, whether the bot happened to fold or to call. A hand's line is the first
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from upcard.learn.exploitation import LineLeak
+from upcard.poker.leaks.evidence import SampleSums
 from upcard.poker.leaks.situations import (
     THE_BIG_BLIND,
     SituatedTurn,
@@ -28,6 +29,8 @@ from upcard.poker.leaks.situations import (
 from upcard.poker.leaks.streets import Street
 from upcard.poker.leaks.turns import Turn, position_before, replay_turns
 from upcard.poker.rules.variant import Variant
+
+_MOST_SUMMARIES_KEPT = 20_000
 
 
 class PlayedHand(NamedTuple):
@@ -52,27 +55,38 @@ class _LineKey(NamedTuple):
     street: Street | None = None
 
 
+class _HandSummary(NamedTuple):
+    """All that is needed of one hand.
+
+    Attributes:
+        line: Its line.
+        actions_shown: How many of its actions came before the decision that stands for it.
+        answers: What the bot faced at each turn of a betting round, and the kind of its action.
+        bids: The bot's bids, in pots.
+    """
+
+    line: _LineKey
+    actions_shown: int
+    answers: list[tuple[_LineKey, str]]
+    bids: list[float]
+
+
 @dataclass(slots=True)
-class _LineSums:
+class _LineLosses:
     """The losses of a line's hands, and the costliest of those hands."""
 
-    hands: int = 0
-    total: float = 0.0
-    total_of_squares: float = 0.0
+    sums: SampleSums = field(default_factory=SampleSums)
     largest: float = -math.inf
     position: str = ""
 
     def add(self, hand: PlayedHand, actions_shown: int) -> None:
-        self.hands += 1
-        self.total += hand.loss
-        self.total_of_squares += hand.loss * hand.loss
+        self.sums.add(hand.loss)
         if hand.loss > self.largest:
             self.largest, self.position = hand.loss, position_before(hand.position, actions_shown)
 
-    def stderr(self, all_hands: int) -> float:
-        """Return the error of `total / all_hands`, to which any other line's hand adds 0."""
-        squared_deviations = max(self.total_of_squares - self.total**2 / all_hands, 0)
-        return math.sqrt(squared_deviations / max(all_hands - 1, 1) / all_hands)
+    def leak(self, text: str, all_hands: int) -> LineLeak:
+        loss = self.sums.spread_over(all_hands)
+        return LineLeak(text, self.position, loss.mean, loss.stderr, self.sums.count)
 
 
 class _Habits:
@@ -80,20 +94,17 @@ class _Habits:
 
     def __init__(self) -> None:
         self._answers = defaultdict[_LineKey, Counter[str]](Counter)
-        self._bids, self._pots_bid = 0, 0.0
+        self._bids = SampleSums()
 
-    def add(self, turns: Iterable[Turn], betting: Iterable[SituatedTurn], seat: int) -> None:
-        for each in betting:
-            if each.turn.seat == seat:
-                self._answers[_answer_key(each)][each.turn.action.kind] += 1
-        for turn in turns:
-            if turn.seat == seat and turn.action.kind == "bid":
-                self._bids += 1
-                self._pots_bid += turn.action.amount / max(turn.pot, 1)
+    def add(self, hand: _HandSummary) -> None:
+        for key, kind in hand.answers:
+            self._answers[key][kind] += 1
+        for pots in hand.bids:
+            self._bids.add(pots)
 
     def text_of(self, line: _LineKey) -> str:
         if line.kind == "bid":
-            return f"bids {self._pots_bid / self._bids:.1f} pots on average, and {line.words}"
+            return f"bids {self._bids.mean:.1f} pots on average, and {line.words}"
         if line.street is None:
             return line.words
         answers, where = self._answers[line], line.street.phrase
@@ -129,22 +140,43 @@ def losing_lines(game: Variant, hands: Iterable[PlayedHand]) -> list[LineLeak]:
         >>> leak.line, leak.position
         ('folds 100% to a half-pot bet on the turn', 'AhKh/QsQd/2h7hTc3s9d c x x x x r2')
     """
-    sums = defaultdict[_LineKey, _LineSums](_LineSums)
+    losses = defaultdict[_LineKey, _LineLosses](_LineLosses)
     habits, count = _Habits(), 0
-    for hand in hands:
-        turns, _ = replay_turns(game, hand.position)
-        betting = list(situated(turns))
-        habits.add(turns, betting, hand.seat)
-        line, decision = _line_of(turns, betting, hand.seat)
-        sums[line].add(hand, decision.number if decision else 0)
+    for hand, summary in _summarised(game, hands):
+        habits.add(summary)
+        losses[summary.line].add(hand, summary.actions_shown)
         count += 1
-    leaks = [
-        LineLeak(
-            habits.text_of(line), each.position, each.total / count, each.stderr(count), each.hands
-        )
-        for line, each in sums.items()
-    ]
+    leaks = [each.leak(habits.text_of(line), count) for line, each in losses.items()]
     return sorted(leaks, key=lambda leak: (-leak.loss, leak.line))
+
+
+def _summarised(
+    game: Variant, hands: Iterable[PlayedHand]
+) -> Iterator[tuple[PlayedHand, _HandSummary]]:
+    """Where no card changes the chips or the streets, the same actions are replayed only once."""
+    rules = game.rules
+    cards_matter = rules.has_loop or not all(step.phase.only_deals for step in rules.plan)
+    known: dict[tuple[int, str], _HandSummary] = {}
+    for hand in hands:
+        _, _, actions = hand.position.partition(" ")
+        if (summary := known.get((hand.seat, actions))) is None:
+            summary = _summary_of(replay_turns(game, hand.position), hand.seat)
+            if not cards_matter and len(known) < _MOST_SUMMARIES_KEPT:
+                known[hand.seat, actions] = summary
+        yield hand, summary
+
+
+def _summary_of(turns: Sequence[Turn], seat: int) -> _HandSummary:
+    betting = list(situated(turns))
+    line, decision = _line_of(turns, betting, seat)
+    own_betting = (each for each in betting if each.turn.seat == seat)
+    own_bids = (turn for turn in turns if turn.seat == seat and turn.action.kind == "bid")
+    return _HandSummary(
+        line,
+        actions_shown=decision.number if decision else 0,
+        answers=[(_answer_key(each), each.turn.action.kind) for each in own_betting],
+        bids=[turn.action.amount / max(turn.pot, 1) for turn in own_bids],
+    )
 
 
 def _answer_key(answer: SituatedTurn) -> _LineKey:

@@ -4,9 +4,12 @@ import functools
 from collections import Counter
 from typing import NamedTuple
 
+from upcard.poker.evaluator.tables import SUIT_COUNT
 from upcard.poker.rules.commentary import STREET_NAMES
+from upcard.poker.rules.flow import COLOR_OF_SUIT
 from upcard.poker.rules.hand_rules import HandRules
 from upcard.poker.rules.phases import Betting
+from upcard.poker.rules.view import View
 
 
 class Street(NamedTuple):
@@ -59,3 +62,13 @@ def streets_by_step(rules: HandRules) -> tuple[Street, ...]:
         is_limit = place in rounds and rounds[place].size is not None
         streets[place] = Street(order, name if deals else name_without_board, is_limit)
     return tuple(streets[step.place] for step in rules.plan)
+
+
+def is_last_round(rules: HandRules, view: View) -> bool:
+    """Return whether the showdown comes straight after the betting round that a view is in."""
+    step = view.history()[-1].step + 1
+    while step < len(rules.plan) and (color := rules.plan[step].color):
+        if COLOR_OF_SUIT[view.board[-1] % SUIT_COUNT] == color:
+            return False
+        step = rules.plan[step].otherwise
+    return step == len(rules.plan)

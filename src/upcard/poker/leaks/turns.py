@@ -6,7 +6,6 @@ from typing import NamedTuple
 from upcard.core.errors import IllegalActionError, InputError, quoted
 from upcard.poker.leaks.streets import Street, streets_by_step
 from upcard.poker.rules.actions import Action, read_action
-from upcard.poker.rules.hand import HandState
 from upcard.poker.rules.variant import Variant
 from upcard.poker.rules.view import View
 
@@ -25,7 +24,8 @@ class Turn(NamedTuple):
         bet: What the player had put in on this street.
         to_call: What a call would have cost.
         is_all_in: Whether it is a raise that puts in the effective stack.
-        view: What the player knew, or None if the game's rules are not known.
+        hole: The player's cards, as far as they are known.
+        view: All that the player knew, or None if the game's rules are not known.
     """
 
     seat: int
@@ -36,6 +36,7 @@ class Turn(NamedTuple):
     bet: int
     to_call: int
     is_all_in: bool
+    hole: tuple[int, ...]
     view: View | None = None
 
     @property
@@ -48,9 +49,14 @@ class Turn(NamedTuple):
         """What a bet or a raise adds to a call, as a share of the pot after that call."""
         return (self.risk - self.to_call) / max(self.pot + self.to_call, 1)
 
+    @property
+    def break_even(self) -> float:
+        """How often a bet or a raise must win the pot at once, if it loses whenever it does not."""
+        return self.risk / (self.pot + self.risk)
 
-def replay_turns(game: Variant, position: str) -> tuple[list[Turn], HandState]:
-    """Return the turns of a finished hand, and its last state.
+
+def replay_turns(game: Variant, position: str) -> list[Turn]:
+    """Return the turns of a finished hand.
 
     A check by a player who could not bet is left out, since it was no choice.
 
@@ -72,10 +78,10 @@ def replay_turns(game: Variant, position: str) -> tuple[list[Turn], HandState]:
         if action.kind != "check" or view.max_raise:
             is_all_in = action.kind == "raise" and state.moves[-1].is_all_in
             chips = view.pot, view.bet, view.to_call
-            turns.append(Turn(seat, action, street, number, *chips, is_all_in, view))
+            turns.append(Turn(seat, action, street, number, *chips, is_all_in, view.hole, view))
     if state.seat is not None:
         raise InputError(f"the hand {quoted(position)} is not finished.")
-    return turns, state
+    return turns
 
 
 def position_before(position: str, number: int) -> str:

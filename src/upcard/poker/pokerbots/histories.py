@@ -8,7 +8,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from upcard.core.cards import card_named
+from upcard.core.errors import InputError
 from upcard.core.narration import HIDDEN, Event, PlayerArea, Scene, Who
+from upcard.poker.leaks.streets import Street
+from upcard.poker.leaks.turns import Turn
+from upcard.poker.rules.actions import Action, discard, read_action
 
 History = Sequence[tuple[int | None, str]]
 """A hand's lines. One about a player has its seat, and the words after its name."""
@@ -17,7 +22,8 @@ BOARD = re.compile(r"(?P<street>\w[\w ]{0,30}) \[(?P<cards>[^\]]*)\]")
 AWARD = re.compile(r"(?:\([\w ]{1,30}\) )?awarded (-?\d{1,15}(?:\.\d+)?)")
 NOTE_ENDING = "(noted by upcard)"
 """It ends each line that `engine_driver` adds to a log."""
-BETTING_ACTIONS = ("folds", "checks", "calls", "bets", "raises")
+MAX_STREETS = 30
+"""An unknown engine's log may name any number of them."""
 
 _FIRST_STREET = "Before the flop"
 _SEAT_NAMES = ("Small blind", "Big blind")
@@ -33,6 +39,8 @@ _CARD = re.compile(r"\b[2-9TJQKA][cdhs]\b")
 _BRACKETS = re.compile(r"\[([^\]]*)\]")
 _BET = re.compile(r"(?:posts the blind of|bets|raises to) (\d{1,15})")
 _CHIPS_PUT_IN = re.compile(r"\], .* \((\d{1,15})\), .* \((\d{1,15})\)$")
+_ACTION = re.compile(r"(?P<kind>fold|call|check|bet|raise|bid)s(?: to)?(?P<amount> \d+)?")
+_DISCARD = re.compile(r"(?:discards|tosses|mucks|passes) \[?(?P<card>\w\w)\]?")
 _DETAILS = re.compile(rf"{_BRACKETS.pattern}|{_CARD.pattern}|-?\d+")
 
 
@@ -42,13 +50,11 @@ class LoggedDecision(NamedTuple):
     Attributes:
         seat: The player's seat.
         street: The street, as the log names it.
-        facing: "the big blind", "a bet", or "" if there was nothing to call.
         action: The log's verb, such as "folds" or "discards".
     """
 
     seat: int
     street: str
-    facing: str
     action: str
 
 
@@ -74,14 +80,56 @@ def streets(history: History) -> list[str]:
 
 def decisions(history: History) -> Iterator[LoggedDecision]:
     """Yield the decisions of both players."""
+    for seat, words, table in _decision_lines(history):
+        yield LoggedDecision(seat, table.street, action_in(words))
+
+
+def _decision_lines(history: History) -> Iterator[tuple[int, str, "_LoggedTable"]]:
+    """Yield each line that tells of a decision, with the table as it stood before."""
     table = _LoggedTable()
     for seat, words in history:
         if seat is not None:
             if AWARD.fullmatch(words):
                 return
-            if action := action_in(words):
-                yield LoggedDecision(seat, table.street, table.facing(seat), action)
+            if action_in(words):
+                yield seat, words, table
         table.apply(seat, words)
+
+
+class TurnReader:
+    """Reads the turns of a log's hands. Its streets are in the order in which they first came."""
+
+    def __init__(self) -> None:
+        self._streets: dict[str, Street] = {}
+
+    def turns(self, history: History) -> list[Turn]:
+        """Return a hand's bets, bids and discards. The stacks are not known, so none is all-in."""
+        turns = []
+        for number, (seat, words, table) in enumerate(_decision_lines(history)):
+            if table.street not in self._streets and len(self._streets) < MAX_STREETS:
+                self._streets[table.street] = Street(len(self._streets), table.street)
+            try:
+                action = logged_action(words)
+            except InputError:  # An unknown engine may use a usual verb in a way of its own.
+                continue
+            if action and table.street in self._streets:
+                turn = table.turn(seat, action, self._streets[table.street], number)
+                if action.kind != "raise" or turn.risk > turn.to_call:
+                    turns.append(turn)
+        return turns
+
+
+def logged_action(words: str) -> Action | None:
+    """Return the action in the words after a player's name, if all years' engines word it alike.
+
+    Raises:
+        InputError: It lacks its amount or its card.
+    """
+    if found := _ACTION.fullmatch(words):
+        return read_action(found["kind"] + (found["amount"] or ""))
+    if found := _DISCARD.fullmatch(words):
+        return discard(found["card"])
+    return None
 
 
 def facets(history: History, seat: int) -> dict[str, str]:
@@ -119,23 +167,22 @@ class _LoggedTable:
         self._holes: list[tuple[str, ...]] = [(), ()]
         self._earlier_bets = [0, 0]
         self._bets = [0, 0]
-        self._has_raise = False
 
     def apply(self, seat: int | None, words: str) -> None:
         if seat is None:
             self._begin_street(words)
         elif bet := _BET.fullmatch(words):
             self._bets[seat] = int(bet[1])
-            self._has_raise |= not words.startswith("posts")
         elif words == "calls":
             self._bets[seat] = self._bets[1 - seat]
         elif not is_complaint(words):
             self._move_cards(seat, words)
 
-    def facing(self, seat: int) -> str:
-        if self._bets[seat] >= self._bets[1 - seat]:
-            return ""
-        return "a bet" if self._has_raise else "the big blind"
+    def turn(self, seat: int, action: Action, street: Street, number: int) -> Turn:
+        bet, to_call = self._bets[seat], max(self._bets[1 - seat] - self._bets[seat], 0)
+        hole = tuple(map(card_named, self._holes[seat]))
+        pot = sum(self._chips_put_in())
+        return Turn(seat, action, street, number, pot, bet, to_call, is_all_in=False, hole=hole)
 
     def scene(self, seat: int) -> Scene:
         put_in = self._chips_put_in()

@@ -6,10 +6,9 @@ from typing import NamedTuple
 from upcard.core.cards import parse_cards
 from upcard.core.errors import InputError
 from upcard.poker.pokerbots.dialect import Dialect
-from upcard.poker.pokerbots.histories import AWARD, BOARD, is_complaint
+from upcard.poker.pokerbots.histories import AWARD, BOARD, is_complaint, logged_action
 from upcard.poker.pokerbots.logs import LoggedHand
 from upcard.poker.pokerbots.rebuilding import HandRebuilder, Played, Told
-from upcard.poker.rules.actions import discard, read_action
 from upcard.poker.rules.hand import HandState
 from upcard.poker.rules.payoffs import Secrets
 from upcard.poker.rules.records import BOARD_PILE
@@ -17,8 +16,6 @@ from upcard.poker.rules.variant import Variant
 
 _CARDS = re.compile(r"(?P<verb>[^\[]*)\[(?P<cards>[^\]]+)\]")
 _WHOLE_HOLE = ("dealt", "received", "hand:", "shows")
-_ACTION = re.compile(r"(?P<kind>fold|call|check|bet|raise|bid)s(?: to)?(?P<amount> \d+)?")
-_DISCARD = re.compile(r"(?:discards|tosses|mucks|passes) \[?(?P<card>\w\w)\]?")
 
 
 class ReplayedHand(NamedTuple):
@@ -94,10 +91,8 @@ def _fact_in(seat: int | None, words: str) -> Played | Told | None:
     if seat is None:
         board = BOARD.match(words)
         return Told("board", parse_cards(board["cards"])) if board else None
-    if found := _ACTION.fullmatch(words):
-        return Played(read_action(found["kind"] + (found["amount"] or "")), seat)
-    if found := _DISCARD.fullmatch(words):
-        return Played(discard(found["card"]), seat)
+    if action := logged_action(words):
+        return Played(action, seat)
     if not is_complaint(words) and (found := _CARDS.fullmatch(words)):
         is_whole = found["verb"].strip() in _WHOLE_HOLE
         return Told("hole" if is_whole else "news", parse_cards(found["cards"]), seat)

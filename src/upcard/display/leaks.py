@@ -127,7 +127,7 @@ def _leak_items(report: LeakReport) -> Iterator[Markup]:
 
 
 def _reading_guide(report: LeakReport) -> str:
-    tested = f"Noise is ruled out over all {report.tests} tests together."
+    tested = f"Each leak stands out from the noise of all {report.tests} tests."
     if not report.tests:
         return "No situation came often enough to be tested. That takes more hands."
     if not report.leaks:

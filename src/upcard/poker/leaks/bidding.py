@@ -31,7 +31,7 @@ from upcard.poker.leaks.turns import Turn, position_before
 from upcard.poker.rules.phases import CardAuction
 from upcard.poker.rules.variant import Variant
 
-MOST_BIDS_READ = 10_000
+MOST_BIDS_READ = 3_000
 _SAMPLES = 300
 _QUARTILES = (0.25, 0.5, 0.75)
 _LEAST_LOSS_IN_POTS = 0.05

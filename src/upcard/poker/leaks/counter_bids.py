@@ -5,6 +5,7 @@ little, and bids just under a bot that bids too much. Both are priced as if the 
 checked down, and compared with an auction in which both players get the card for nothing.
 """
 
+import copy
 from collections.abc import Callable, Iterator
 from random import Random
 from typing import NamedTuple
@@ -87,9 +88,9 @@ def card_equities(
         first: The turn of whichever seat bid first.
         rng: Decides the rollouts.
     """
-    equities = []
+    before, equities = game.parse(position_before(position, first.number)), []
     for own_bid, their_bid in (1, 0), (0, 0), (0, 1):
-        state = game.parse(position_before(position, first.number))
+        state = copy.copy(before)
         for _ in range(2):
             state.apply(bid(own_bid if state.seat == own.seat else their_bid))
         equities.append(game.equity(state.view(own.seat), _SAMPLES, rng))

@@ -77,8 +77,8 @@ def test_the_logs_are_kept_and_the_report_is_made_from_their_lines(engine, cli):
     assert (imported.plain_mean, imported.faults) == (result.plain_mean, result.faults)
 
     page = Path(cli.json("report run")["path"]).read_text("utf-8")
-    rows = re.findall(r"Ocean</td><td>(\d+)</td><td></td><td>(.*?)</td><td>(.*?)</td>", page)
-    assert rows == [("40", "", "100%"), ("40", "95%", "5%")]
+    rows = re.findall(r">Ocean, (.*?)</th>.*?facing (.*?)</td><td>(\d+)</td>", page)
+    assert rows == [("out of position", "nothing", "20"), ("in position", "a check", "20")] * 2
     assert page.count('class="replay"') == 16
     assert "The tide is &lt;b&gt;high" in page
 

@@ -137,7 +137,7 @@ def situated(turns: Iterable[Turn]) -> Iterator[SituatedTurn]:
         elif turn.to_call:
             facing = THE_BIG_BLIND
         elif previous:
-            facing = A_LIMP if previous.action.kind == "call" else A_CHECK
+            facing = A_LIMP if previous.to_call else A_CHECK
         else:
             facing = NOTHING
         has_blinds = opening.to_call or opening.bet

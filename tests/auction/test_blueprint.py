@@ -59,12 +59,11 @@ def play_out(blueprint, cards, within, forced=None):
     state, bids = poker.Auction().begin(HandDeal(tuple(cards))), {}
     while state.seat is not None:
         view = state.view(state.seat)
-        street = replay_stages(view)[-1]
         if not view.is_bidding:
-            [action] = action_probabilities(blueprint, street, view, own_hand(view)).of_only_hand()
+            [action] = action_probabilities(blueprint, view, own_hand(view)).of_only_hand()
             state.apply(forced if forced and not view.moves else action)
             continue
-        bands = blueprint.strategy(street.state, view.seat, slice(0, BID_BANDS))
+        bands = blueprint.strategy(replay_stages(view)[-1].state, view.seat, slice(0, BID_BANDS))
         [bucket] = card_buckets(blueprint, BIDS, view.board, own_hand(view), view.their_cards)
         band = bands[:, bucket].argmax()
         bids[view.seat] = bid_in_band(band, within[view.seat], view.pot, view.stack)

@@ -12,6 +12,7 @@ from upcard.poker.blueprint.action_translation import (
     StageHistory,
     TranslatedLine,
     real_actions,
+    replay_stages,
     translate_street,
 )
 from upcard.poker.blueprint.card_abstraction import (
@@ -106,16 +107,24 @@ def _bids_within_bands(pot: int, stack: int) -> Numbers:
     return np.diff(up_to_bid, prepend=0, append=1)
 
 
-def action_probabilities(
-    blueprint: Blueprint, street: StageHistory, view: View, hands: Hands
-) -> RangePolicy:
+def action_probabilities(blueprint: Blueprint, view: View, hands: Hands) -> RangePolicy:
     """Return the policy of some hands, averaged over the street's translated lines."""
-    buckets = card_buckets(blueprint, street.state.stage, view.board, hands, view.their_cards)
-    policy = RangePolicy.from_rows(_weighted_rows(blueprint, street, view)).normalised()
+    stage, by_bucket = _bucket_policy(blueprint, view._replace(hole=(), board=(), log=b""))
+    policy = by_bucket.select(card_buckets(blueprint, stage, view.board, hands, view.their_cards))
+    if _BY_POT_ODDS not in policy.actions:
+        return policy
     rows = []
-    for action, row in policy.select(buckets).by_action().items():
+    for action, row in policy.by_action().items():
         rows += _split_by_pot_odds(row, view, hands) if action == _BY_POT_ODDS else [(action, row)]
     return RangePolicy.from_rows(rows)
+
+
+@functools.lru_cache(maxsize=_CACHED_NODES)
+def _bucket_policy(blueprint: Blueprint, without_cards: View) -> tuple[int, RangePolicy]:
+    """Return the stage, and each card bucket's policy. They depend on the moves alone."""
+    street = replay_stages(without_cards)[-1]
+    policy = RangePolicy.from_rows(_weighted_rows(blueprint, street, without_cards))
+    return street.state.stage, policy.normalised()
 
 
 def _weighted_rows(

@@ -8,13 +8,14 @@ from collections.abc import Mapping
 from random import Random
 
 import numpy as np
+from numpy.typing import NDArray
 
 from upcard.core.bot import Bot, TrainedBy
 from upcard.poker.auction.decisions import ResolvedDecisions, SolveEffort
 from upcard.poker.auction.time_management import StreetDemand, TimeManager, checked_iterations
 from upcard.poker.blueprint.action_translation import replay_stages
 from upcard.poker.blueprint.bid_exploitation import BidModel
-from upcard.poker.blueprint.history_abstraction import BIDS, RIVER, PublicState
+from upcard.poker.blueprint.history_abstraction import BIDS, PublicState
 from upcard.poker.blueprint.layout import TEXTURES
 from upcard.poker.blueprint.policy import (
     Numbers,
@@ -48,6 +49,7 @@ class Champion(Bot):
     """
 
     trained_by = TrainedBy(RUN_KIND, BLUEPRINT_FILE)
+    is_slow = True
 
     def __init__(
         self,
@@ -67,6 +69,7 @@ class Champion(Bot):
         self._locks = lock
         self._time_manager = TimeManager(_DEMANDS)
         self._bid_model = BidModel()
+        self._bids_by_bucket: dict[tuple[PublicState, int, int, int], dict[int, Numbers]] = {}
         self._decisions = ResolvedDecisions(self._time_manager, effort)
 
     def act(self, view: View, rng: Random) -> Action:
@@ -87,28 +90,37 @@ class Champion(Bot):
         """Count the hand, and record the opponent's bid if there was one."""
         self._time_manager.end_hand(payoff)
         self._decisions.end_hand()
+        self._bids_by_bucket.clear()
         if self._adapts:
             self._bid_model.observe_hand(view)
 
     def _policy(self, view: View, hands: Hands) -> RangePolicy:
         if self._locks and self.clock is not None and self._time_manager.can_fold_to_win(view):
             return RangePolicy.certain(view.check_or_fold(), hands)
-        stages = replay_stages(view)
         if view.is_bidding:
-            return self._bid_policy(stages[BIDS].state, view, hands)
-        if self._solves_river and stages[-1].state.stage == RIVER:
+            return self._bid_policy(replay_stages(view)[BIDS].state, view, hands)
+        if self._solves_river and len(view.board) == RIVER_BOARD:
             solved = self._decisions.strategy(
-                view, hands, self.clock, lambda *_: RiverResolver(self._blueprint, stages, view)
+                view,
+                hands,
+                self.clock,
+                lambda *_: RiverResolver(self._blueprint, replay_stages(view), view),
             )
             if solved:
                 return solved
-        return action_probabilities(self._blueprint, stages[-1], view, hands)
+        return action_probabilities(self._blueprint, view, hands)
 
     def _bid_policy(self, state: PublicState, view: View, hands: Hands) -> RangePolicy:
         hand_buckets = card_buckets(self._blueprint, BIDS, view.board, hands, view.their_cards)
         buckets, columns = np.unique(hand_buckets, return_inverse=True)
-        bids = bid_probabilities(self._blueprint, state, view, buckets)
-        pot_shares = self._blueprint.pot_shares[view.seat, state.spr_bucket, buckets // TEXTURES]
-        bids = self._bid_model.exploiting_bids(view, bids, pot_shares)
+        known = self._bids_by_bucket.setdefault((state, view.seat, view.pot, view.stack), {})
+        if new := [bucket for bucket in buckets.tolist() if bucket not in known]:
+            known.update(zip(new, self._bids(state, view, np.array(new)), strict=True))
+        bids = np.array([known[bucket] for bucket in buckets.tolist()])
         chips = np.flatnonzero(bids.any(axis=0))
         return RangePolicy(list(map(bid, chips.tolist())), bids.T[chips]).select(columns)
+
+    def _bids(self, state: PublicState, view: View, buckets: NDArray[np.int64]) -> Numbers:
+        bids = bid_probabilities(self._blueprint, state, view, buckets)
+        pot_shares = self._blueprint.pot_shares[view.seat, state.spr_bucket, buckets // TEXTURES]
+        return self._bid_model.exploiting_bids(view, bids, pot_shares)

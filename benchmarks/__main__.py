@@ -10,11 +10,13 @@ from collections.abc import Callable
 from importlib import metadata
 
 from benchmarks import (
+    aivat_study,
     arena,
     auction_study,
     blackjack,
     blackjack_study,
     cluster,
+    lbr_study,
     luck_study,
     poker,
     scale,
@@ -42,6 +44,10 @@ SPEED: dict[str, Callable[[Bench], None]] = {
 STUDIES: dict[str, Callable[[Bench], None]] = {
     "blackjack-study": blackjack_study.run,
     "luck-study": luck_study.run,
+    "aivat-study": aivat_study.run,
+    "aivat-bias-study": aivat_study.study_bias,
+    "lbr-study": lbr_study.run,
+    "lbr-bounds-study": lbr_study.study_bounds,
     "verdict-study": verdict_study.run,
     "solver-study": solver_study.run,
     "small-games-study": small_games.study,

@@ -15,6 +15,8 @@ from upcard.arena.scoreboard import Scoreboard
 
 FEWEST_SAMPLES = 10
 """With fewer independent samples than this, a fixed number of games rules nothing out."""
+NEGLIGIBLE_ERROR = 1e-9
+"""A standard error of under this share of the largest payoff is only rounding."""
 
 _FEWEST_EFFECTIVE_PAIRS = 20
 _UNSEEN_BLOCKS = 2.0
@@ -51,6 +53,9 @@ def estimate(
     sample, bound = _sample_of(board, traits, remembers), traits.bound
     mean = within(board.pairs.mean, -bound, bound)  # The correction for luck can overshoot.
     count, stderr = _count_and_error(board, sample, bound)
+    is_exact = traits.is_aivat and stderr <= NEGLIGIBLE_ERROR * bound
+    if is_exact:  # A mean that is 0 but for rounding must not get a verdict.
+        stderr = NEGLIGIBLE_ERROR * bound
     if until_decided:
         ci = confidence_sequence.interval(_bounded_samples(board, traits, sample), bound)
         return MeanEstimate(within(mean, *ci), stderr, ci, sample, False, False)
@@ -63,7 +68,7 @@ def estimate(
     if sample == "block" and (remembers or not traits.has_series):
         margin += _allowance_for_moods(board)
     ci = max(mean - margin, -bound), min(mean + margin, bound)
-    is_fragile = _effective_pairs(board.pairs, bound) < _FEWEST_EFFECTIVE_PAIRS
+    is_fragile = not is_exact and _effective_pairs(board.pairs, bound) < _FEWEST_EFFECTIVE_PAIRS
     return MeanEstimate(mean, stderr, ci, sample, False, is_fragile)
 
 

@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from typing import Any, NamedTuple
 
-from upcard.core.bot import Bot, has_finish
+from upcard.core.bot import OPTIONAL_METHODS, Bot, overrides
 from upcard.core.errors import BotFaultError
 from upcard.runtime import activity
 
@@ -79,22 +79,15 @@ class _GuardedBot(Bot):
 
     def __init__(self, bot: Bot, guard: Guard) -> None:
         self._bot, self._guard = bot, guard
-        self.remembers, self.is_program = bot.remembers, bot.is_program
+        self.remembers, self.is_slow, self.is_program = bot.remembers, bot.is_slow, bot.is_program
         self.act = functools.partial(guard.decide, bot.act)  # type: ignore[method-assign]
-        if has_finish(bot):
-            self.finish = functools.partial(guard.tell, bot.finish)  # type: ignore[method-assign]
+        for method in OPTIONAL_METHODS:
+            if overrides(bot, method):
+                call = guard.tell if method == "finish" else guard.decide
+                setattr(self, method, functools.partial(call, getattr(bot, method)))
 
     def start(self, game: Any) -> None:
         self._guard.set_up(self._bot.start, game)
-
-    def probabilities(self, view: Any) -> Any:
-        return self._guard.decide(self._bot.probabilities, view)
-
-    def range_probabilities(self, view: Any, hands: Any) -> Any:
-        return self._guard.decide(self._bot.range_probabilities, view, hands)
-
-    def action_values(self, view: Any) -> Any:
-        return self._guard.decide(self._bot.action_values, view)
 
     def close(self) -> None:
         self._guard.set_up(self._bot.close)

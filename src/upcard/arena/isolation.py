@@ -43,8 +43,8 @@ class IsolatedWorkers(Workers):
     def close(self) -> None:
         """Drop the unfinished work."""
         assert self.executor
-        self._supervisor.cancel()
-        self.executor.shutdown(cancel_futures=True)
+        with self._supervisor.cancelling():
+            self.executor.shutdown(cancel_futures=True)
 
     def _sender(self, work: Callable[[Any], Any]) -> Callable[[Any], Future[Any]]:
         assert self.executor

@@ -118,6 +118,9 @@ class Match(Displayable):
         games_needed: If the match is undecided for want of independent samples, about how many
             games in all would decide it, should the rest go like these. Otherwise None.
         dropouts: For each bot, how it left any contests of an official engine early.
+        estimator: What `mean` is. "plain" is the mean payoff, and "paired" the same with an error
+            over mirrored deals. "luck" also subtracts the luck of the cards, and "aivat" that of a
+            bot's private cards and random choices too.
     """
 
     game: str
@@ -145,6 +148,14 @@ class Match(Displayable):
     run: Path | None
     games_needed: int | None = None
     dropouts: tuple[tuple[Dropouts, ...], tuple[Dropouts, ...]] = ((), ())
+    estimator: str = ""
+
+    def __post_init__(self) -> None:
+        if not self.estimator:
+            unless_corrected = "plain" if self.sample == "game" else "paired"
+            object.__setattr__(
+                self, "estimator", "luck" if self.luck_corrected else unless_corrected
+            )
 
     def to_json(self) -> dict[str, Any]:
         """Return what `upcard match --json` prints."""
@@ -184,6 +195,7 @@ class Tournament(Displayable):
         run: The run's folder, or None if there is none.
         margin: The matrix of the half-widths of the means' 95% intervals. A stored run of
             format 1 has none.
+        estimator: The matrix of each `Match.estimator`. Such a run has none of these either.
     """
 
     game: str
@@ -200,6 +212,7 @@ class Tournament(Displayable):
     seed: int
     run: Path | None
     margin: Matrix = ()
+    estimator: tuple[tuple[str, ...], ...] = ()
 
     def __post_init__(self) -> None:
         matrices = (self.mean, self.stderr, self.win_rate, self.margin or self.stderr)
@@ -213,6 +226,7 @@ class Tournament(Displayable):
         shape = len(bots), len(bots)
         mean, stderr, margin = np.zeros(shape), np.zeros(shape), np.zeros(shape)
         win_rate = np.full(shape, 0.5)
+        estimator = np.full(shape, "", object)
         faults = [0] * len(bots)
         first_faults: list[str | None] = [None] * len(bots)
         for (a, b), match in zip(itertools.combinations(range(len(bots)), 2), matches, strict=True):
@@ -220,6 +234,7 @@ class Tournament(Displayable):
             stderr[a, b] = stderr[b, a] = match.stderr
             margin[a, b] = margin[b, a] = max(abs(end - match.mean) for end in match.ci)
             win_rate[a, b], win_rate[b, a] = match.win_rate, 1 - match.win_rate
+            estimator[a, b] = estimator[b, a] = match.estimator
             for side, bot in enumerate((a, b)):
                 faults[bot] += match.faults[side]
                 first_faults[bot] = first_faults[bot] or match.first_faults[side]
@@ -253,6 +268,7 @@ class Tournament(Displayable):
             seed=first.seed,
             run=first.run,
             margin=tuple(map(tuple, margin.tolist())),
+            estimator=tuple(map(tuple, estimator.tolist())),
         )
 
     def to_json(self) -> dict[str, Any]:

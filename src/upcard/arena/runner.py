@@ -27,6 +27,8 @@ class GameTraits(NamedTuple):
     """The most that a deal and its mirror come to on average, once luck is subtracted."""
     has_series: bool = False
     """Successive deals share something hidden, so only whole blocks are independent."""
+    is_aivat: bool = False
+    """The luck is AIVAT's, which may leave nothing but rounding errors."""
 
 
 class ScheduledBlock(NamedTuple):
@@ -49,6 +51,16 @@ class Dropout(NamedTuple):
     """The number of decisions that were made for it."""
 
 
+class AivatBlock(NamedTuple):
+    """What AIVAT found in one block. `arena.aivat` explains it."""
+
+    luck: list[list[float]]
+    """Like `BlockResult.luck`. It is cut short if a bot has failed."""
+    evidence: list[list[float]]
+    failures: list[str]
+    """For A and for B, why its probabilities cannot be trusted, or nothing."""
+
+
 class BlockResult(NamedTuple):
     """What came of one block. Each pair of values is for A and for B."""
 
@@ -69,6 +81,7 @@ class BlockResult(NamedTuple):
     """One for each contest that an official engine finished without the bot."""
     files: Sequence[tuple[str, str]] = ()
     """The name and text of each file that a run is to keep, such as an engine's log."""
+    aivat: AivatBlock | None = None
 
 
 class BlockRunner(Protocol):

@@ -3,8 +3,9 @@
 import contextlib
 import functools
 import itertools
+import math
 import time
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import NamedTuple
 
 from upcard.arena import isolation
@@ -41,6 +42,10 @@ class Schedule(NamedTuple):
     seed: int
     seal: FileSeal
     """The files of the game and the bots that were known before play began."""
+    seconds: float = math.inf
+    """No more blocks are counted once one has ended after so long. A resumed run has it anew."""
+    pairings: Sequence[Pairing] = ()
+    """The pairs that play, if not all of them do."""
 
 
 def play(
@@ -96,7 +101,9 @@ class _ResultCollector:
         saved = run.begin() if run else None
         self._schedule, self._run, self._progress = schedule, run, progress
         self._traits = schedule.runner.traits
-        self._pairings = list(itertools.combinations(range(len(schedule.entrants)), 2))
+        self._pairings = schedule.pairings or list(
+            itertools.combinations(range(len(schedule.entrants)), 2)
+        )
         self._standings = Standings(self._traits, len(self._pairings), saved)
         self._blocks_per_pairing = len(range(0, schedule.deals, self._traits.block_deals))
         self._counted = int(sum(board.block_count for board in self._standings.boards))
@@ -107,7 +114,8 @@ class _ResultCollector:
         }
         self._seal = schedule.seal.joined(seal_in(saved))
         self._allows_changed_data = allow_changed_data
-        self._is_decided = self._can_stop()
+        self._deadline = time.monotonic() + schedule.seconds
+        self._is_cut_short = self._can_stop()
 
     @property
     def blocks_left(self) -> int:
@@ -117,7 +125,7 @@ class _ResultCollector:
     @property
     def is_over(self) -> bool:
         """Whether no more blocks are needed."""
-        return not self.blocks_left or self._is_decided
+        return not self.blocks_left or self._is_cut_short
 
     def blocks_to_play(self) -> Iterator[ScheduledBlock]:
         """Yield each block that has not been played."""
@@ -164,7 +172,7 @@ class _ResultCollector:
         pairing = self._counted // self._blocks_per_pairing
         self._standings.add(pairing, result)
         self._counted += 1
-        self._is_decided = self._can_stop()
+        self._is_cut_short = self._can_stop() or time.monotonic() > self._deadline
         if self._run:
             _record(self._run, self._pairings[pairing], result)
 
@@ -172,7 +180,7 @@ class _ResultCollector:
         if not self._schedule.until_decided:
             return False
         remembers = any(entrant.remembers for entrant in self._schedule.entrants)
-        return is_decided(self._standings.boards[0], self._traits, remembers=remembers)
+        return is_decided(*self._standings.best_board(0), remembers=remembers)
 
     def _arrays(self) -> Arrays:
         arrays = self._standings.arrays()
@@ -184,7 +192,8 @@ class _ResultCollector:
 
     def _report_progress(self) -> None:
         pairing, deals = (self._counted - 1) // self._blocks_per_pairing, self._schedule.deals
-        pairs = self._standings.boards[pairing].pairs
+        board, _ = self._standings.best_board(pairing)
+        pairs = board.pairs
         names = " v ".join(self._schedule.entrants[bot].name for bot in self._pairings[pairing])
         lead = f"{pairs.mean:+.3f}" if pairs.mean or pairs.squares else "alike on every deal so far"
         deals_done, all_deals = pairing * deals + int(pairs.size), deals * len(self._pairings)

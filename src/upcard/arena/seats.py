@@ -3,13 +3,13 @@
 import copy
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from random import Random
 from types import TracebackType
-from typing import Any
+from typing import Any, Protocol
 
 from upcard.arena.runner import Dropout
-from upcard.core.bot import Bot, has_finish
+from upcard.core.bot import Bot, overrides
 from upcard.core.errors import BotFaultError, CannotStartError, IllegalActionError, RunError
 from upcard.core.game import Game, State
 from upcard.jit.streams import Stream
@@ -20,6 +20,19 @@ _WARM_UP_GAMES = 10
 _ARENA_MODULES = ("upcard.arena", "upcard.catalog")
 
 
+class Spectator(Protocol):
+    """Follows each game of a half block, and changes nothing in it."""
+
+    def begin(self, state: State, seat_of_a: int, seed: Sequence[int]) -> None:
+        """Begin a game. `seed` is some numbers that decide any sampling."""
+
+    def before_action(self, state: State) -> None:
+        """See a state in which a bot is about to act."""
+
+    def after_action(self, state: State, action: Any) -> None:
+        """See the action, and the state that it led to."""
+
+
 class SeatedBot:
     """A bot that has been started. With a `clock`, it has that many seconds in all."""
 
@@ -28,7 +41,7 @@ class SeatedBot:
         self.rng = Stream()
         self.faults = 0
         self.first_fault = ""
-        self.has_finish = has_finish(bot)
+        self.has_finish = overrides(bot, "finish")  # If not, its last view need not be made.
         self.act: Callable[[Any, Random], Any] = bot.act
         self.finish: Callable[[Any, float], None] = bot.finish
         if clock is not None:
@@ -38,8 +51,8 @@ class SeatedBot:
         self._bots_game, self._rules = copy.copy(game), dict(vars(game))
         self.tell(None, bot.start, self._bots_game)
 
-    def take_turn(self, state: State, seat: int) -> None:
-        """Play the bot's action, or after a fault the game's default action."""
+    def take_turn(self, state: State, seat: int) -> Any:
+        """Play the bot's action, or after a fault the game's default action, and return it."""
         view = state.view(seat)
         try:
             action = self.act(view, self.rng)
@@ -52,7 +65,8 @@ class SeatedBot:
             state.apply(action)
         except IllegalActionError as error:
             self.blame(error, state, answer=repr(action)[:_MAX_ANSWER_CHARS])
-            state.apply(state.default_action())
+            state.apply(action := state.default_action())
+        return action
 
     def tell(self, state: State | None, method: Callable[..., None], *arguments: object) -> None:
         """Call a method of the bot that returns nothing, and count a fault if it fails."""
@@ -124,14 +138,18 @@ def _from_the_bots_code(frames: TracebackType | None) -> TracebackType | None:
     return frames
 
 
-def play_out(state: State, seated: list[SeatedBot]) -> float:
+def play_out(state: State, seated: list[SeatedBot], spectators: Sequence[Spectator] = ()) -> float:
     """Play a game to its end, and tell the bots how it ended. Return seat 0's payoff."""
     if not hasattr(state, "seat"):
         raise RunError(
             f"{type(state).__name__} must set seat: whose turn it is, or None at the end."
         )
     while (seat := state.seat) is not None:
-        seated[seat].take_turn(state, seat)
+        for spectator in spectators:
+            spectator.before_action(state)
+        action = seated[seat].take_turn(state, seat)
+        for spectator in spectators:
+            spectator.after_action(state, action)
     payoff = state.payoff()
     try:
         payoff = float(payoff)

@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from upcard.arena.aivat import AivatTally, with_aivat
 from upcard.arena.contests import win_chance_interval
 from upcard.arena.estimates import (
     FEWEST_SAMPLES,
+    NEGLIGIBLE_ERROR,
     MeanEstimate,
     error_over_blocks,
     estimate,
@@ -21,8 +23,6 @@ from upcard.arena.results import BeforeLock, Contests, Dropouts, Match
 from upcard.arena.runner import BlockResult, GameTraits
 from upcard.arena.scoreboard import Scoreboard
 from upcard.runtime.checkpoints import Arrays, json_array, json_in
-
-_NEGLIGIBLE_ERROR = 1e-9
 
 _FRAGILE = (
     "A few games dominate the variance, or one more big one would, so the interval may miss far "
@@ -53,6 +53,8 @@ class Entrant(NamedTuple):
 
     name: str
     remembers: bool
+    distrust: str = ""
+    """Why its probabilities cannot be used for AIVAT, if that was found before the match."""
 
 
 class Standings:
@@ -69,12 +71,19 @@ class Standings:
         if saved:
             self.boards = list(map(Scoreboard.from_flat, saved["scoreboards"].tolist()))
             self._first_faults = json_in(saved["first_faults"])
+        self._aivat: dict[int, AivatTally] = {}
+        if saved and "aivat" in saved:
+            self._aivat = {key: AivatTally.from_json(each) for key, each in json_in(saved["aivat"])}
         self._sums = np.array([board.flat() for board in self.boards])
 
     def add(self, pairing: int, result: BlockResult) -> Scoreboard:
         """Count a block of the numbered pairing."""
         board = self.boards[pairing].after(result, self._traits)
         self.boards[pairing], self._sums[pairing] = board, board.flat()
+        if result.aivat:
+            self._aivat[pairing] = self._aivat.get(pairing, AivatTally()).after(
+                result, self._traits
+            )
         known = zip(self._first_faults[pairing], result.first_faults, strict=True)
         self._first_faults[pairing] = [earlier or new for earlier, new in known]
         for totals, dropouts in zip(self._dropouts[pairing], result.dropouts, strict=True):
@@ -88,7 +97,18 @@ class Standings:
         arrays = {"scoreboards": self._sums.copy(), "first_faults": json_array(self._first_faults)}
         if any(map(any, self._dropouts)):
             arrays["dropouts"] = json_array(self._dropouts)
+        if self._aivat:
+            arrays["aivat"] = json_array(
+                [(key, each.to_json()) for key, each in self._aivat.items()]
+            )
         return arrays
+
+    def best_board(self, pairing: int) -> tuple[Scoreboard, GameTraits]:
+        """Return AIVAT's scoreboard if it can be trusted, or else the usual one, and its traits."""
+        board, tally = self.boards[pairing], self._aivat.get(pairing)
+        if tally and not any(tally.failures) and tally.board.block_count == board.block_count:
+            return tally.board, with_aivat(self._traits)
+        return board, self._traits
 
     def match(
         self,
@@ -101,20 +121,26 @@ class Standings:
         run: Path | None,
     ) -> Match:
         """Return the result of the numbered pairing."""
-        board, traits = self.boards[pairing], self._traits
+        board, traits = self.best_board(pairing)
         remembers = a.remembers or b.remembers
         found = estimate(board, traits, remembers=remembers, until_decided=until_decided)
         needed = None
         if found.verdict == "undecided" and (found.has_too_few_samples or found.sample == "block"):
             needed = games_needed(board, traits, remembers=remembers, until_decided=until_decided)
         plain_stderr = standard_error(board.plain_games, traits.bound)
-        has_variance = found.stderr > _NEGLIGIBLE_ERROR * traits.bound
+        has_variance = found.stderr > NEGLIGIBLE_ERROR * traits.bound
         in_contests = traits.fold_cost > 0
         first_fault_of_a, first_fault_of_b = self._first_faults[pairing]
         dropouts_of_a, dropouts_of_b = (
             tuple(Dropouts(cause, *numbers) for cause, numbers in totals.items())
             for totals in self._dropouts[pairing]
         )
+        notes = [_OVER_BLOCKS] if remembers and found.verdict == "undecided" else []
+        for bot, failure in zip(
+            (a, b), self._aivat.get(pairing, AivatTally()).failures, strict=True
+        ):
+            if reason := bot.distrust or failure:
+                notes.append(f"AIVAT was not used, since {bot.name} {reason}")
         return Match(
             game=traits.name,
             bots=(a.name, b.name),
@@ -139,12 +165,13 @@ class Standings:
                 *(_dropout_warning(b, each) for each in dropouts_of_b),
                 *_warnings(board, traits, found, a, b),
             ),
-            notes=(_OVER_BLOCKS,) if remembers and found.verdict == "undecided" else (),
+            notes=tuple(notes),
             unit=traits.unit,
             seed=seed,
             run=run,
             games_needed=needed,
             dropouts=(dropouts_of_a, dropouts_of_b),
+            estimator="aivat" if traits.is_aivat else "",
         )
 
 
@@ -188,7 +215,7 @@ def _dropout_warning(bot: Entrant, dropouts: Dropouts) -> str:
 def _warnings(
     board: Scoreboard, traits: GameTraits, found: MeanEstimate, a: Entrant, b: Entrant
 ) -> Iterator[str]:
-    if board.pairs.size > 1 and board.pairs.mean == board.pairs.squares == 0:
+    if board.pairs.size > 1 and board.plain_pairs.mean == board.plain_pairs.squares == 0:
         yield _ALIKE
     elif found.is_fragile:
         yield _FRAGILE

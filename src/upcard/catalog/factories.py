@@ -13,7 +13,7 @@ from typing import Any, Literal
 from upcard.catalog.dependencies import Dependencies, declared_files
 from upcard.catalog.python_files import LoadedFile, find_in_file, load_file
 from upcard.catalog.scopes import ScopedBot
-from upcard.core.bot import Bot
+from upcard.core.bot import OPTIONAL_METHODS, Bot
 from upcard.core.errors import InputError
 from upcard.runtime import activity
 from upcard.runtime.file_access import OpenedFiles, watching
@@ -120,8 +120,7 @@ class _DuckTypedBot(Bot):
     """A bot that has `act` but does not extend `Bot`, which supplies the members that it lacks."""
 
     def __init__(self, bot: Any) -> None:
-        methods = ("start", "act", "probabilities", "action_values", "finish", "close")
-        for name in ("remembers", *methods):
+        for name in ("remembers", "is_slow", "start", "act", "close", *OPTIONAL_METHODS):
             if hasattr(bot, name):
                 setattr(self, name, getattr(bot, name))
         self._bot = bot

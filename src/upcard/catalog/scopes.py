@@ -13,7 +13,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
 
-from upcard.core.bot import Bot, has_finish
+from upcard.core.bot import OPTIONAL_METHODS, Bot, overrides
 from upcard.runtime.file_access import OpenedFiles, folders_left, is_installed
 
 _Modules = dict[str, ModuleType | None]
@@ -84,18 +84,14 @@ class ScopedBot(Bot):
 
     def __init__(self, bot: Any, scope: ImportScope) -> None:
         act = functools.partial(scope.call, bot.act)
-        vars(self).update(_bot=bot, _scope=scope, remembers=bot.remembers, act=act)
-        if has_finish(bot):
-            vars(self)["finish"] = functools.partial(scope.call, bot.finish)
+        vars(self).update(_bot=bot, _scope=scope, act=act)
+        vars(self).update(remembers=bot.remembers, is_slow=bot.is_slow)
+        for method in OPTIONAL_METHODS:
+            if overrides(bot, method):
+                vars(self)[method] = functools.partial(scope.call, getattr(bot, method))
 
     def start(self, game: Any) -> None:
         self._scope.call(self._bot.start, game)
-
-    def probabilities(self, view: Any) -> Any:
-        return self._scope.call(self._bot.probabilities, view)
-
-    def action_values(self, view: Any) -> Any:
-        return self._scope.call(self._bot.action_values, view)
 
     def close(self) -> None:
         self._scope.call(self._bot.close)

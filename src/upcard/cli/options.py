@@ -131,6 +131,13 @@ def flag_group(
 
 def match_flags(
     luck: Annotated[bool, typer.Option(help="Correct for the luck of the cards.")] = True,
+    aivat: Annotated[
+        bool | None,
+        typer.Option(
+            help="Also correct for a bot's own cards and choices, if it states its probabilities.",
+            show_default="where it saves time",
+        ),
+    ] = None,
     clock: Annotated[
         float | None,
         typer.Option(
@@ -157,6 +164,7 @@ def match_flags(
     """Return the keyword arguments that `upcard.match` and `upcard.tournament` share."""
     return {
         "luck": luck,
+        "aivat": aivat,
         "clock": clock,
         "python": python,
         "build_seconds": build_seconds,

@@ -15,6 +15,15 @@ class TrainedBy(NamedTuple):
     """The file in that folder which the bot is given as its option `weights`."""
 
 
+class StatedChoice(NamedTuple):
+    """What a bot said that it might do at a decision, and what it then did."""
+
+    probabilities: Sequence[float]
+    taken: int
+    strength: float = 0.0
+    """How well it stood, from -1 to 1, if that is known."""
+
+
 class Bot:
     """A player. Only `act` must be written. The arguments of its constructor are its options.
 
@@ -22,6 +31,8 @@ class Bot:
         remembers: Set it to False if nothing carries over from one game to the next. An interval
             can then rest on many more samples.
         clock: In a clocked match, the seconds that the bot has left for this contest.
+        is_slow: Set it to True if a game takes it a millisecond or more. AIVAT then saves time in
+            its poker matches, and is used wherever a bot has `range_probabilities`.
         is_program: Whether it runs in a process of its own, keeps its own clock, and has `output`.
         data_files: Files, folders or glob patterns, relative to the bot's own file, that go with it
             into a bundle or to a cluster. Those that it opens in most games need not be listed.
@@ -40,6 +51,7 @@ class Bot:
 
     remembers: bool = True
     clock: float | None = None
+    is_slow: bool = False
     is_program: bool = False
     data_files: Sequence[str] = ()
     trained_by: ClassVar[TrainedBy | None] = None
@@ -92,9 +104,12 @@ class Bot:
         return ""
 
 
-def has_finish(bot: Bot) -> bool:
-    """Return whether a bot has a `finish` of its own. If not, its last view need not be made."""
-    return getattr(bot.finish, "__func__", None) is not Bot.finish
+OPTIONAL_METHODS = ("probabilities", "range_probabilities", "action_values", "finish")
+
+
+def overrides(bot: Bot, method: str) -> bool:
+    """Return whether a bot has its own version of one of the `OPTIONAL_METHODS`."""
+    return getattr(getattr(bot, method), "__func__", None) is not getattr(Bot, method)
 
 
 class UniformBot(Bot):

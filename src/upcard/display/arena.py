@@ -71,7 +71,7 @@ def match_facts(match: Match) -> list[tuple[str, str]]:
     """Return the figures behind the verdict, each as a label and a value."""
     mean = f"{match.mean:+.3f} ± {match.stderr:.3f} {match.unit}"
     if match.luck_corrected:
-        mean += ", corrected for luck"
+        mean += ", by AIVAT" if match.estimator == "aivat" else ", corrected for luck"
     low, high = match.ci
     method = "holds at any stopping time" if match.until_decided else f"over {match.sample}s"
     plain_mean = f"{match.plain_mean:+.3f} ± {match.plain_stderr:.3f}"

@@ -5,6 +5,7 @@ from upcard.display import (  # noqa: F401
     arena,
     blackjack,
     exact,
+    exploitation,
     html,
     leaks,
     play,

@@ -19,16 +19,18 @@ from upcard.catalog import BotLike, Factory, GameLike
 from upcard.catalog.dialects import as_in_engine
 from upcard.catalog.names import FORMAT_1_OPTIONS, GAMES, VARIANT_FILE
 from upcard.catalog.pokerbots_folders import build_if_needed, folder_of, is_folder, program_factory
-from upcard.core.errors import InputError
+from upcard.core.bot import Bot
+from upcard.core.errors import InputError, SettingError
 from upcard.core.game import CONTEST_DEALS, Game
 from upcard.core.settings import Settings, between
+from upcard.jobs.aivat_plan import AivatPlan, plan_aivat
 from upcard.jobs.supervised import DECISION_SECONDS
 from upcard.poker.pokerbots.engine import EngineRunner
 from upcard.poker.pokerbots.folders import BUILD_SECONDS, BotFolder, find_python
 from upcard.poker.pokerbots.skeletons import ENGINE_FILE, how_to_get_a_folder
 from upcard.poker.rules.games import variant_table
 from upcard.runtime.files import user_path
-from upcard.runtime.manifests import Manifest
+from upcard.runtime.manifests import Manifest, stored_settings
 from upcard.runtime.seals import HAS_CHANGED, FileSeal, checksum_of
 
 _CAP_IN_USUAL_MATCHES = 100
@@ -43,12 +45,17 @@ class MatchSettings(Settings):
     n: Annotated[int, between(1, 10**10)] | None = None
     until_decided: bool = False
     luck: bool = True
+    aivat: bool | None = None
     clock: _Seconds | None = None
     python: str | None = None
     build_seconds: _Seconds = BUILD_SECONDS
     log: bool = True
     memory: bool = True
     decision_seconds: Annotated[float, Field(ge=0, le=10**6)] = DECISION_SECONDS
+
+    def games(self, usual_n: int) -> int:
+        """Return how many games each pair is to play at most, given a game's usual number."""
+        return self.n or usual_n * (_CAP_IN_USUAL_MATCHES if self.until_decided else 1)
 
     @classmethod
     def from_manifest(cls, manifest: Manifest) -> Self:
@@ -57,6 +64,7 @@ class MatchSettings(Settings):
         if manifest.format == 1:  # It did not correct a match for luck until it was decided.
             luck = stored["luck"] and not stored["until_decided"]
             stored = stored | {"luck": luck, "memory": True, "decision_seconds": DECISION_SECONDS}
+        stored = {"aivat": False} | stored  # A run that began without it goes on without it.
         return cls(**{name: stored[name] for name in cls.model_fields})
 
 
@@ -84,7 +92,19 @@ class MatchSpec:
         return cls(factory, factories, settings)
 
     @classmethod
-    def from_stored(
+    def from_run(
+        cls, folder: Path, manifest: Manifest, seal: FileSeal, *, allow_changed_data: bool
+    ) -> "MatchSpec":
+        """Return the spec of a run that is to go on, unless a file that it has used has changed."""
+        with stored_settings(folder):
+            spec = cls._from_stored(
+                manifest, allow_changed_data=allow_changed_data, written=seal.written
+            )
+        seal.require_unchanged("a bot", allow_changed_data=allow_changed_data)
+        return spec
+
+    @classmethod
+    def _from_stored(
         cls, manifest: Manifest, *, allow_changed_data: bool, written: Collection[str]
     ) -> "MatchSpec":
         """Return the spec that `stored` wrote, unless one of its files has changed.
@@ -144,10 +164,14 @@ class MatchSpec:
         """Build the bots that need it, and return what is to be played."""
         settings, python = self.settings, self.settings.python or ""
         runner: BlockRunner
+        names = _numbered_where_equal([bot.name for bot in self.bots])
+        plan = AivatPlan()
         if isinstance(self.game, Factory):
             game = self.game()
             factories = [build_if_needed(bot, python, settings.build_seconds) for bot in self.bots]
             bots = [factory() for factory in factories]
+            usual_n = game.default_n
+            plan = self._aivat_plan(game, factories, bots, seed)
             runner = GameRunner(
                 traits=self._traits(self.game.name, game, any(bot.is_program for bot in bots)),
                 game=self.game,
@@ -157,9 +181,9 @@ class MatchSpec:
                 clock=settings.clock,
                 users_bots={place for place, bot in enumerate(self.bots) if bot.is_users_code},
                 seals_files=self.has_python_files or any(each.options for each in self._watched),
+                correctors=plan.correctors,
             )
             remembering = [bool(bot.remembers) for bot in bots]
-            usual_n = game.default_n
         else:
             folders = [folder_of(bot, python, settings.build_seconds) for bot in self.bots]
             engine = BotFolder(self.game, {}, python)
@@ -169,14 +193,25 @@ class MatchSpec:
             remembering = [True] * len(folders)
             usual_n = Game.default_n
 
-        games = settings.n or usual_n * (_CAP_IN_USUAL_MATCHES if settings.until_decided else 1)
-        names = _numbered_where_equal([bot.name for bot in self.bots])
+        if settings.aivat and not (plan.correctors or plan.distrust):
+            raise SettingError("aivat", f"cannot be used here, since {plan.obstacle}")
         entrants = tuple(
-            Entrant(name, remembers and settings.memory)
-            for name, remembers in zip(names, remembering, strict=True)
+            Entrant(name, remembers and settings.memory, plan.distrust.get(place, ""))
+            for place, (name, remembers) in enumerate(zip(names, remembering, strict=True))
         )
-        deals = (games + 1) // 2
+        deals = (settings.games(usual_n) + 1) // 2
         return Schedule(runner, entrants, deals, settings.until_decided, seed, self._seal())
+
+    def _aivat_plan(
+        self, game: Game, factories: Sequence[Factory], bots: Sequence[Bot], seed: int
+    ) -> AivatPlan:
+        settings = self.settings
+        if settings.aivat is False or not settings.luck:
+            return AivatPlan(obstacle="the correction for luck is turned off.")
+        if settings.clock is not None:
+            return AivatPlan(obstacle="a bot could think off its clock while it is being asked.")
+        games = settings.games(game.default_n)
+        return plan_aivat(game, factories, bots, games, seed, is_required=bool(settings.aivat))
 
     def _seal(self) -> FileSeal:
         """Seal the files as they are now, in case one changes before a worker has loaded it."""

@@ -1,5 +1,6 @@
 """The two kinds of run in which bots play each other: matches and tournaments."""
 
+import contextlib
 import functools
 from collections.abc import Sequence
 from pathlib import Path
@@ -26,7 +27,7 @@ from upcard.runtime.files import PathLike
 from upcard.runtime.manifests import Manifest, stored_settings
 from upcard.runtime.runs import Run, start_run
 from upcard.runtime.seals import FileSeal
-from upcard.runtime.supervision import Supervisor
+from upcard.runtime.supervision import ProcessLostError, Supervisor
 
 MAX_BOTS = 64
 
@@ -39,6 +40,7 @@ def match(
     *,
     until_decided: bool = False,
     luck: bool = True,
+    aivat: bool | None = None,
     clock: float | None = None,
     python: str | None = None,
     build_seconds: float = BUILD_SECONDS,
@@ -63,6 +65,9 @@ def match(
         until_decided: Stop as soon as the better bot is known. `n` is then the cap, by default
             100 times the game's usual number.
         luck: Subtract the luck of the cards from the payoffs, where the game can measure it.
+        aivat: Whether to subtract also the luck of a bot's private cards and random choices, where
+            it states its `probabilities`. By default that is done where it saves time: in a game
+            that is small enough to walk, and in poker with a slow bot. It needs `luck`.
         clock: The seconds that each bot has for a contest of 1,000 hands, or for a block in a
             game without contests. By default only Pokerbots folders have a clock, of 30 seconds.
         python: The interpreter that replaces `python3` in the commands of a Pokerbots folder.
@@ -98,6 +103,7 @@ def match(
         n=n,
         until_decided=until_decided,
         luck=luck,
+        aivat=aivat,
         clock=clock,
         python=python,
         build_seconds=build_seconds,
@@ -117,6 +123,7 @@ def tournament(
     *bots: BotLike | Sequence[BotLike],
     n: int | None = None,
     luck: bool = True,
+    aivat: bool | None = None,
     clock: float | None = None,
     python: str | None = None,
     build_seconds: float = BUILD_SECONDS,
@@ -138,6 +145,7 @@ def tournament(
         *bots: From 2 to 64 bots, one by one or as a list, in any form that `load_bot` takes.
         n: The number of games for each pair. By default it is the game's `default_n`.
         luck: Subtract the luck of the cards from the payoffs, where the game can measure it.
+        aivat: Whether to use AIVAT, as in `match`. By default each pair does where it saves time.
         clock: The seconds that each bot has for a contest, as in `match`.
         python: The interpreter that replaces `python3` in the commands of a Pokerbots folder.
         build_seconds: How long a Pokerbots folder may take to build.
@@ -174,6 +182,7 @@ def tournament(
     settings = MatchSettings(
         n=n,
         luck=luck,
+        aivat=aivat,
         clock=clock,
         python=python,
         build_seconds=build_seconds,
@@ -221,11 +230,23 @@ def _start(
 ) -> Match | Tournament:
     is_supervised = needs_supervision([game, *bots], objects_stay=workers == 1)
     workers, seed = worker_count(workers), choose_seed(seed)
-    prepare = functools.partial(_prepare_new, game, bots, settings, seed, is_run=out is not None)
-    with (
-        prepared(prepare, settings.decision_seconds if is_supervised else 0) as (ready, supervisor),
-        cluster_at(address) as cluster,
-    ):
+    with contextlib.ExitStack() as stack:
+
+        def prepare(settings: MatchSettings) -> tuple[_PreparedMatch, Supervisor | None]:
+            work = functools.partial(
+                _prepare_new, game, bots, settings, seed, is_run=out is not None
+            )
+            return stack.enter_context(
+                prepared(work, settings.decision_seconds if is_supervised else 0)
+            )
+
+        try:
+            ready, supervisor = prepare(settings)
+        except ProcessLostError as lost:
+            if lost.doing.step <= 0 or settings.aivat:
+                raise
+            ready, supervisor = prepare(settings.replace(aivat=False))  # A bot hung when tried.
+        cluster = stack.enter_context(cluster_at(address))
         options = ResumeOptions(workers, cluster, allow_changed_data, progress)
         schedule = _for_cluster(ready, supervisor) if cluster else ready.schedule
         if out is None:
@@ -266,11 +287,7 @@ def _prepare_new(
 def _prepare_stored(
     folder: Path, manifest: Manifest, seal: FileSeal, allow_changed_data: bool
 ) -> _PreparedMatch:
-    with stored_settings(folder):
-        spec = MatchSpec.from_stored(
-            manifest, allow_changed_data=allow_changed_data, written=seal.written
-        )
-    seal.require_unchanged("a bot", allow_changed_data=allow_changed_data)
+    spec = MatchSpec.from_run(folder, manifest, seal, allow_changed_data=allow_changed_data)
     return _PreparedMatch(spec, spec.schedule(manifest.seed), spec.rules_version, {})
 
 

@@ -6,6 +6,7 @@ from upcard.jobs.cfr_training import CFR_TRAINING
 from upcard.jobs.dqn_training import DQN_TRAINING
 from upcard.jobs.evolution import EVOLUTION
 from upcard.jobs.exact_exploitation import EXACT_EXPLOITATION
+from upcard.jobs.lbr_exploitation import LBR_EXPLOITATION
 from upcard.jobs.learned_exploitation import LEARNED_EXPLOITATION
 from upcard.jobs.matches import MATCH, TOURNAMENT
 from upcard.jobs.run_kind import RunKind
@@ -19,6 +20,7 @@ RUN_KINDS = [
     DQN_TRAINING,
     EVOLUTION,
     EXACT_EXPLOITATION,
+    LBR_EXPLOITATION,
     LEARNED_EXPLOITATION,
     MATCH,
     SELF_PLAY_TRAINING,

@@ -1,6 +1,7 @@
 """Deciding whether a job's bots and game run in a supervised process, and calling them there."""
 
 import contextlib
+import copy
 import functools
 import inspect
 import os
@@ -12,10 +13,12 @@ from upcard.arena.guards import Guard
 from upcard.catalog import Factory
 from upcard.catalog.lookup import names_a_file
 from upcard.core.bot import Bot
-from upcard.core.errors import InputWarning, RunError, warn_about_input
+from upcard.core.errors import InputError, InputWarning, RunError, warn_about_input
+from upcard.core.game import Game
 from upcard.core.progress import OnProgress, Progress, ignore_progress
 from upcard.runtime import activity
 from upcard.runtime.supervision import CannotReceiveError, ProcessLostError, Supervisor
+from upcard.runtime.tracebacks import what_went_wrong
 from upcard.runtime.worker_processes import can_be_sent
 
 DECISION_SECONDS = 10.0
@@ -97,11 +100,29 @@ class RelayedProgress:
         return RelayedProgress, (activity.report,)
 
 
-def guarded(factory: Factory) -> Callable[[], Bot]:
-    """Return a factory whose bots' calls are timed, if they come from a user's file."""
-    if factory.file and activity.is_shared():
-        return functools.partial(Guard(0).make, factory)
-    return factory
+def guarded(factory: Factory, instance: int = 0) -> Callable[[], Bot]:
+    """Return a factory whose bots' calls are timed, if they are the user's own code."""
+    make_bot = functools.partial(factory, instance)
+    if factory.is_users_code and activity.is_shared():
+        return functools.partial(Guard(0).make, make_bot)
+    return make_bot
+
+
+@contextlib.contextmanager
+def started(factory: Factory, game: Game, instance: int = 0) -> Iterator[Bot]:
+    """Yield a `guarded` bot that is ready to be asked about a game, and close it afterwards."""
+    bot = guarded(factory, instance)()
+    try:
+        try:
+            bot.start(copy.copy(game))
+        except (InputError, KeyboardInterrupt):
+            raise
+        except BaseException as error:
+            raise RunError(f"{factory.name} failed to start: {what_went_wrong(error)}") from None
+        yield bot
+    finally:
+        with contextlib.suppress(Exception):  # Its answers stand, however it ends.
+            bot.close()
 
 
 def _is_upcards(given: Any) -> bool:

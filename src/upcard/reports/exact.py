@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pydantic import FiniteFloat
 
 from upcard.core.errors import InputError, whole_number
-from upcard.display import exact
+from upcard.display import exact, exploitation
 from upcard.learn.exploitation import Exploitation
 from upcard.learn.tabular.sequence_form import SEATS
 from upcard.learn.tabular.strategy_table import TableRow, read_table
@@ -61,11 +61,13 @@ def exploitation_page(run: Run, options: ReportOptions) -> Page:
     if not run.is_finished:
         raise InputError(f"{run.folder} has no result yet. Continue it with `upcard resume`.")
     result = run.result(Exploitation)
-    parts: dict[str, object] = {"facts": exact.exploitation_facts(result)}
+    parts: dict[str, object] = {"facts": exploitation.exploitation_facts(result)}
     if result.leaks:
-        parts["leaks"] = exact.LEAK_HEADER, exact.leak_rows(result.leaks)
-        parts["loss_meaning"] = exact.loss_meaning(result.leaks)
-    verdict = exact.exploitation_verdict(result)
+        parts["leaks"] = exploitation.leak_table(result.leaks)
+    if result.pilot:
+        parts["pilot"] = exploitation.PILOT_HEADER, exploitation.pilot_rows(result)
+        parts["pilot_hands"], parts["remarks"] = result.pilot[0].n, result.notes
+    verdict = exploitation.exploitation_verdict(result)
     kind = f"Exploitability in {result.game}"
     if not result.wins_by_seat:
         return Page("exact.html", kind, verdict, parts)

@@ -21,7 +21,7 @@ import sys
 import tempfile
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any, Self
@@ -88,9 +88,12 @@ class Supervisor:
             self._free.put(_spare_or_new())
             self.count += 1
 
-    def cancel(self) -> None:
-        """Give the calls that other threads are making a moment to end, and then stop them."""
+    @contextlib.contextmanager
+    def cancelling(self) -> Iterator[None]:
+        """In this block, give other threads' calls a moment to end, and then stop them."""
         self._ends_at = time.monotonic() + _GRACE_SECONDS
+        yield
+        self._ends_at = float("inf")
 
     def call(self, function: Callable[..., Any], *arguments: Any, first: bytes = b"") -> Any:
         """Return what a function gives in a free process, or raise `ProcessLostError`.

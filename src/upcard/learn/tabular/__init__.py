@@ -12,6 +12,8 @@ The game's own Python code runs once, in a walk of its whole tree. All else is d
 | `cfr` | Solving it by counterfactual regret minimisation |
 | `training` | The loop and the result of a run that does so |
 | `bot_strategy` | Asking a bot for its strategy, or sampling it |
+| `play_check` | Checking in whole games that it plays so |
+| `aivat` | AIVAT with exact values, for a match |
 | `exploitability` | A bot's exploitability, which is exact or a lower bound |
 | `leak_search`, `leaks` | Finding the infosets at which a bot loses most, and describing them |
 | `strategy_table` | A strategy as a file, and the bot that plays it |

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from upcard.core.bot import Bot
 from upcard.core.errors import BotFaultError, IllegalActionError, InputError, RunError, quoted
+from upcard.core.game import Game
 from upcard.core.progress import OnProgress, Progress
 from upcard.learn.tabular.sequence_form import SEATS, Strategies, Vector
 from upcard.learn.tabular.states import after, shown_position
@@ -36,6 +37,66 @@ class WatchedGames(NamedTuple):
     """Indexed by the number of a pair of games, and the opponent's seat."""
 
 
+class ActionFinder:
+    """Matches what a bot answers with an infoset's legal actions, however the bot spells them.
+
+    Its `BotFaultError`s have messages that follow the bot's name.
+    """
+
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        self._respelled: dict[tuple[int, str, str], int] = {}
+
+    def probabilities(self, stated: Any, infoset: Infoset) -> list[float] | None:
+        """Return the probability of each legal action, or None if the bot has stated none."""
+        if stated is None or (isinstance(stated, Mapping) and not stated):
+            return None
+        if not isinstance(stated, Mapping):
+            raise _bad_probabilities(
+                infoset, f"are not a dict by action, but {quoted(repr(stated))}"
+            )
+        probabilities = [0.0] * len(infoset.actions)
+        for action, probability in stated.items():
+            if not (isinstance(probability, float | Real) and float(probability) >= 0):
+                raise _bad_probabilities(
+                    infoset, f"are not numbers from 0 to 1, such as {probability!r}"
+                )
+            if probability:
+                probabilities[self.index_of(action, infoset)] += float(probability)
+        total = math.fsum(probabilities)
+        if abs(total - 1) > _SUM_TOLERANCE:
+            raise _bad_probabilities(infoset, f"add up to {total:.7g}, and not to 1")
+        return [probability / total for probability in probabilities]
+
+    def index_of(self, action: Any, infoset: Infoset) -> int:
+        """Return an action's place among the legal ones."""
+        try:
+            return infoset.actions.index(action)
+        except ValueError:
+            key = infoset.first_sequence, infoset.position, repr(action)
+        if key not in self._respelled:
+            self._respelled[key] = self._index_by_outcome(action, infoset)
+        return self._respelled[key]
+
+    def _index_by_outcome(self, action: Any, infoset: Infoset) -> int:
+        game = self._game
+        try:
+            state = game.parse(infoset.position)
+            outcomes = [after(state, each, game).position() for each in infoset.actions]
+            state.apply(action)
+            return outcomes.index(state.position())
+        except Exception:
+            legal = ", ".join(map(game.narrator().name_of, infoset.actions))
+            raise BotFaultError(
+                f"plays {quoted(str(action))} in {shown_position(infoset.position)}, "
+                f"where the legal actions are {quoted(legal)}."
+            ) from None
+
+
+def _bad_probabilities(infoset: Infoset, what: str) -> BotFaultError:
+    return BotFaultError(f"gives probabilities in {shown_position(infoset.position)} that {what}.")
+
+
 class BotReader:
     """Asks a started bot what it does.
 
@@ -48,8 +109,7 @@ class BotReader:
     def __init__(self, walked: WalkedGame, bot: Bot, name: str, progress: OnProgress) -> None:
         self.name = name
         self._walked, self._bot, self._progress = walked, bot, progress
-        self._narrator = walked.game.narrator()
-        self._respelled: dict[tuple[int, str, str], int] = {}
+        self._finder = ActionFinder(walked.game)
         self.silent: list[list[Infoset]] = [[], []]
         first, second = map(self._read_stated, SEATS)
         self.stated: Strategies = first, second
@@ -120,21 +180,8 @@ class BotReader:
         """Return the probability of each legal action, if the bot states them."""
         with self._blaming_the_bot(infoset):
             stated = self._bot.probabilities(infoset.view)
-        if stated is None or (isinstance(stated, Mapping) and not stated):
-            return None
-        where = f"{self.name}'s probabilities in {shown_position(infoset.position)}"
-        if not isinstance(stated, Mapping):
-            raise InputError(f"{where} must be a dict by action, not {quoted(repr(stated))}.")
-        probabilities = [0.0] * len(infoset.actions)
-        for action, probability in stated.items():
-            if not (isinstance(probability, float | Real) and float(probability) >= 0):
-                raise InputError(f"{where} must be numbers from 0 to 1, not {probability!r}.")
-            if probability:
-                probabilities[self._index_of(action, infoset)] += float(probability)
-        total = math.fsum(probabilities)
-        if abs(total - 1) > _SUM_TOLERANCE:
-            raise InputError(f"{where} add up to {total:.7g}, and not to 1.")
-        return [probability / total for probability in probabilities]
+        with self._naming_the_bot():
+            return self._finder.probabilities(stated, infoset)
 
     def _sample_seat(self, seat: int, draws: int, rng: Random) -> Vector:
         strategy, act = self.stated[seat].copy(), self._bot.act
@@ -154,29 +201,15 @@ class BotReader:
         return strategy
 
     def _index_of(self, action: Any, infoset: Infoset) -> int:
-        """Return an action's place among the legal ones, even if the bot spells it another way."""
-        try:
-            return infoset.actions.index(action)
-        except ValueError:
-            key = infoset.first_sequence, infoset.position, repr(action)
-        if key not in self._respelled:
-            self._respelled[key] = self._index_by_outcome(action, infoset)
-        return self._respelled[key]
+        with self._naming_the_bot():
+            return self._finder.index_of(action, infoset)
 
-    def _index_by_outcome(self, action: Any, infoset: Infoset) -> int:
-        game = self._walked.game
-        legal = ", ".join(map(self._narrator.name_of, infoset.actions))
-        illegal = InputError(
-            f"{self.name} plays {quoted(str(action))} in {shown_position(infoset.position)}, "
-            f"where the legal actions are {quoted(legal)}."
-        )
+    @contextmanager
+    def _naming_the_bot(self) -> Iterator[None]:
         try:
-            state = game.parse(infoset.position)
-            outcomes = [after(state, each, game).position() for each in infoset.actions]
-            state.apply(action)
-            return outcomes.index(state.position())
-        except Exception:
-            raise illegal from None
+            yield
+        except BotFaultError as error:
+            raise InputError(f"{self.name} {error}") from None
 
     @contextmanager
     def _blaming_the_bot(self, infoset: Infoset | None) -> Iterator[None]:

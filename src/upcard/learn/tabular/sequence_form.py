@@ -153,11 +153,16 @@ class SequenceForm:
     def infoset_probabilities(self, seat: int, strategy: Vector, their_strategy: Vector) -> Vector:
         """Return how likely a game is to pass through each of a seat's infosets."""
         treeplex = self.treeplexes[seat]
-        their_plan = self.treeplexes[1 - seat].realization_plan(their_strategy)
-        others_reach: Vector = self._chances[seat] @ their_plan
-        _add_up(treeplex, strategy, others_reach)
         own_reach = treeplex.realization_plan(strategy)[treeplex.parents]
-        return own_reach * others_reach[treeplex.starts[:-1]]
+        return own_reach * self.others_reach(seat, their_strategy)
+
+    def others_reach(self, seat: int, their_strategy: Vector) -> Vector:
+        """Return how likely chance and the other seat are to lead to each of a seat's infosets."""
+        treeplex = self.treeplexes[seat]
+        their_plan = self.treeplexes[1 - seat].realization_plan(their_strategy)
+        reach: Vector = self._chances[seat] @ their_plan
+        _add_up(treeplex, self.uniform(seat), reach)
+        return reach[treeplex.starts[:-1]]
 
     def checksum(self) -> bytes:
         """Return a digest that another game, or the same in another order, does not have."""

@@ -97,6 +97,8 @@ class Resolver(Bot):
             strategy. At 0, it answers a bet from the equilibrium.
     """
 
+    is_slow = True
+
     def __init__(
         self,
         iterations: int | None = None,

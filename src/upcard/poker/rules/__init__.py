@@ -8,7 +8,7 @@
 | Play a hand inside a kernel | `flow`, which uses `betting`, and calls phases that use `dealer` |
 | Play it from Python | `hand`, `entry_points`, `view`, `actions`, `deals`, `freezeout` |
 | Be a `Game` | `variant`, `games` |
-| Estimate a hand's value | `rollouts`, `luck` |
+| Estimate a hand's value | `rollouts`, `checkdown`, `luck` |
 | Show it | `narration`, `commentary`, `typed_hands`, `known_cards`, `codec`, `phh` |
 
 Start with `phases`, and then `flow`.

@@ -65,6 +65,11 @@ class LegalActions(Sequence[Action]):
     def __len__(self) -> int:
         return len(self.without_amount) + len(self.amounts)
 
+    def __contains__(self, action: object) -> bool:
+        if isinstance(action, tuple) and action[:1] == (self.kind,) and len(action) == 2:
+            return action[1] in self.amounts
+        return action in self.without_amount
+
     def __iter__(self) -> Iterator[Action]:
         yield from self.without_amount
         yield from (Action(self.kind, amount) for amount in self.amounts)

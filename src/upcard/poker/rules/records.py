@@ -119,6 +119,8 @@ _LOG_FIELDS = [
     ("answers_at", np.int32, (MAX_STEPS, 2)),
 ]
 HAND = np.dtype(_STATE_FIELDS + _DEAL_FIELDS + _LOG_FIELDS, align=True)
+HAND_WITHOUT_LOGS = np.dtype(_STATE_FIELDS + _DEAL_FIELDS, align=True)
+"""The start of a `HAND`, which is all that `copy_hand` reads and writes."""
 
 
 def offset_of(field: str) -> int:

@@ -9,7 +9,7 @@ from upcard.catalog.names import bot_names
 _SEED = 4001
 # In big blinds a hand, at 200 big blinds. Those against `call` come from enumerating all boards.
 _EXACT = (("call", "1-4", 33.7906), ("call", "3-4", 48.6346), ("fold", "3-4", 0.75))
-_HANDS_FOR_EXACT, _HANDS_FOR_A_BOUND, _HANDS_FOR_SPEED = 20_000, 4000, 2000
+_HANDS_FOR_EXACT, _HANDS_FOR_A_BOUND, _HANDS_FOR_SPEED = 10_000, 2000, 2000
 
 
 def run(bench: Bench) -> None:

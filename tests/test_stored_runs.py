@@ -17,7 +17,7 @@ KINDS = ("match", "tournament", "blackjack-evolve", "solve", "toepen-train", "au
 # A run of format 1 is named for the release that made it, and a later one for its format.
 KINDS_AND_VERSIONS = [
     *((kind, "235570d") for kind in KINDS),
-    *((kind, "2") for kind in ("match", "tournament", "cfr-train")),
+    *((kind, "2") for kind in ("match", "tournament", "cfr-train", "match-aivat")),
 ]
 # These describe the machine or the folder, and not the result.
 INCIDENTAL = ("run", "chart", "weights", "seconds", "walk_seconds", "memory_bytes")

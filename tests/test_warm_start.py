@@ -22,6 +22,7 @@ COMMANDS = [
     "match auction champion:iterations=5 resolver:iterations=5 -n 20 --seed 1",
     "match toepen searcher deeptoep -n 2 --seed 1",
     "exploit leduc random --seed 1",
+    "exploit auction call --rounds 4 -n 2 --seed 1",
     "train leduc --iterations 20 --seed 1",
     "train auction --deals 512 --bets 1 --clusters 2,2,2,2 --seed 1 --workers 1",
 ]

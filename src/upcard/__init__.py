@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     from upcard.jobs.tables import make_table
     from upcard.jobs.training import train
     from upcard.jobs.variant_check import check_variant
-    from upcard.learn.exploitation import Exploitation
+    from upcard.learn.exploitation import Exploitation, LineLeak
     from upcard.learn.selfplay.results import SelfPlayTraining
     from upcard.learn.selfplay.settings import SelfPlaySettings
     from upcard.learn.tabular.leaks import Leak
@@ -58,6 +58,7 @@ __all__ = [
     "InputWarning",
     "Leak",
     "LeakReport",
+    "LineLeak",
     "Match",
     "Progress",
     "RunError",
@@ -114,7 +115,7 @@ _HOMES = {
     "jobs.resuming": ("resume",),
     "jobs.tables": ("make_table",),
     "jobs.training": ("train",),
-    "learn.exploitation": ("Exploitation",),
+    "learn.exploitation": ("Exploitation", "LineLeak"),
     "learn.selfplay.results": ("SelfPlayTraining",),
     "learn.selfplay.settings": ("SelfPlaySettings",),
     "learn.tabular.leaks": ("Leak",),

@@ -11,9 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from upcard.poker.evaluation.imaginary_hands import ImaginaryHands, RangeStrategy, as_moves
-from upcard.poker.evaluation.kernels import Numbers
+from upcard.poker.evaluation.imaginary_hands import ImaginaryHands
+from upcard.poker.evaluation.kernels import Numbers, as_moves
 from upcard.poker.evaluation.round_values import RoundValues
+from upcard.poker.range_policy import RangePolicy
 from upcard.poker.rules.actions import FOLD
 from upcard.poker.rules.records import RAISE
 
@@ -60,15 +61,15 @@ def _calls(strength: float, cost: Any) -> Numbers:
 def action_values(
     hands: ImaginaryHands,
     round_values: RoundValues,
-    strategy: RangeStrategy,
+    policy: RangePolicy,
     their_strength: float,
     calls: CallModel,
 ) -> Numbers:
     """Return what each action is worth to seat 0, over the hands that take it."""
-    joint = hands.weights[:, None] * strategy.probabilities
+    joint = (hands.weights * policy.probabilities).T
     chances = joint.sum(axis=0)
     ranges = joint / np.where(chances, chances, 1)
-    kinds, amounts = as_moves(strategy.actions).T
+    kinds, amounts = as_moves(policy.actions).T
     is_raise, bets, sign = kinds == RAISE, hands.bets, -1 if hands.seat else 1
     totals = np.maximum(amounts, max(bets))
     pots = hands.pot + 2 * totals - sum(bets)
@@ -81,10 +82,10 @@ def action_values(
     later_gains = np.minimum(later, hands.all_in_total - totals) * share_won
     values: Numbers = round_values.mean_if_called(ranges, totals) + sign * later_gains
 
-    if strategy.actions[0] == FOLD:
+    if policy.actions[0] == FOLD:
         values[0] = (ranges[:, 0] * hands.payoffs_after(FOLD)).sum()
     if is_raise.any():
-        if_folded = np.broadcast_to(hands.payoffs_after(strategy.actions[-1], FOLD), len(hands))
+        if_folded = np.broadcast_to(hands.payoffs_after(policy.actions[-1], FOLD), len(hands))
         costs = totals - bets[1 - hands.seat]
         stays_in = np.where(
             is_raise, calls.chance(their_strength, costs / (pots - costs).clip(1)), 1

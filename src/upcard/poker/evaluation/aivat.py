@@ -22,9 +22,11 @@ from upcard.core.bot import Bot, StatedChoice, overrides
 from upcard.core.errors import BotFaultError, quoted
 from upcard.core.game import Game
 from upcard.poker.evaluation.action_values import CallModel
-from upcard.poker.evaluation.asking import legal_form, own_probabilities, stated_strategy
+from upcard.poker.evaluation.asking import legal_form, own_probabilities, stated_policy
 from upcard.poker.evaluation.correction_terms import CorrectionTerms, SamplingEffort
-from upcard.poker.evaluation.imaginary_hands import ImaginaryHands, RangeStrategy
+from upcard.poker.evaluation.imaginary_deals import deals_around
+from upcard.poker.evaluation.imaginary_hands import ImaginaryHands
+from upcard.poker.range_policy import RangePolicy
 from upcard.poker.rules.actions import Action
 from upcard.poker.rules.variant import Variant
 from upcard.poker.rules.view import View
@@ -66,7 +68,7 @@ class PokerCorrector:
         self._hands_begun = 0
         self._seat_of_a = 0
         self._terms: dict[int, CorrectionTerms] = {}
-        self._decision: tuple[View, RangeStrategy, float] | None = None
+        self._decision: tuple[View, RangePolicy, float] | None = None
 
     def begin(self, state: Any, seat_of_a: int, seed: Sequence[int]) -> None:
         """Deal the imaginary hands of each known bot."""
@@ -76,7 +78,8 @@ class PokerCorrector:
         for side in itertools.compress(range(2), aivat.is_known):
             is_quick = overrides(self._bots[side], "range_probabilities")
             count = aivat.hands if is_quick else aivat.hands_one_by_one
-            hands = ImaginaryHands.around_deal(self._game, state.deal, side ^ seat_of_a, count, rng)
+            deals = deals_around(self._game, state.deal, side ^ seat_of_a, count, rng)
+            hands = ImaginaryHands(self._game, deals, rng)
             self._terms[side] = CorrectionTerms(
                 self._game, hands, self._call_models[side], aivat.effort
             )
@@ -88,30 +91,30 @@ class PokerCorrector:
         if not (terms := self._terms.get(side)):
             return
         bot, view = self._bots[side], state.view(state.seat)
-        terms.strategy = strategy = stated_strategy(bot, terms.hands)
-        if not strategy:
+        terms.policy = policy = stated_policy(bot, terms.hands)
+        if not policy:
             raise BotFaultError(f"gave no probabilities in {quoted(state.position())}.")
         if self._hands_begun <= _HANDS_COMPARED and not _agrees(
-            strategy, own_probabilities(bot, view)
+            policy, own_probabilities(bot, view)
         ):
             raise BotFaultError(
                 "gives other probabilities for its range than for its own hand in "
                 f"{quoted(state.position())}."
             )
-        self._decision = view, strategy, terms.real_lead()
+        self._decision = view, policy, terms.real_lead()
 
     def after_action(self, state: Any, action: Any) -> StatedChoice | None:
         """Add the terms for an action, and for any cards that came after it."""
         choice = None
         if self._decision:
-            view, (actions, probabilities, _), lead = self._decision
+            view, (actions, probabilities), lead = self._decision
             taken = legal_form(action, view)
-            if taken not in actions or not probabilities[-1, actions.index(taken)]:
+            if taken not in actions or not probabilities[actions.index(taken), -1]:
                 raise BotFaultError(
                     f"played {taken}, which its probabilities rule out, in "
                     f"{quoted(state.position())}."
                 )
-            choice = StatedChoice(probabilities[-1].tolist(), actions.index(taken), lead)
+            choice = StatedChoice(probabilities[:, -1].tolist(), actions.index(taken), lead)
         for terms in self._terms.values():
             terms.follow(state)
         return choice
@@ -121,9 +124,9 @@ class PokerCorrector:
         return statistics.fmean(terms.luck for terms in self._terms.values())
 
 
-def _agrees(strategy: RangeStrategy, stated: Mapping[Action, float] | None) -> bool:
-    """Return whether a strategy's last row, which is the real hand's, is the one stated."""
-    row = dict(zip(strategy.actions, strategy.probabilities[-1].tolist(), strict=True))
+def _agrees(policy: RangePolicy, stated: Mapping[Action, float] | None) -> bool:
+    """Return whether a policy's last column, which is the real hand's, is the one stated."""
+    row = dict(zip(policy.actions, policy.probabilities[:, -1].tolist(), strict=True))
     return stated is not None and all(
         abs(row.get(action, 0) - chance) <= _TOLERANCE for action, chance in stated.items()
     )

@@ -1,4 +1,4 @@
-"""Getting a bot's strategy for every imaginary hand: at once, hand by hand, or by sampling."""
+"""Getting a bot's policy for every imaginary hand: at once, hand by hand, or by sampling."""
 
 import copy
 from collections import Counter
@@ -10,7 +10,9 @@ import numpy as np
 
 from upcard.core.bot import Bot
 from upcard.core.errors import BotFaultError, IllegalActionError
-from upcard.poker.evaluation.imaginary_hands import ImaginaryHands, RangeStrategy, as_moves
+from upcard.poker.evaluation.imaginary_hands import ImaginaryHands
+from upcard.poker.evaluation.kernels import as_moves
+from upcard.poker.range_policy import RangePolicy
 from upcard.poker.rules.actions import KIND_NUMBERS, Action, read_action
 from upcard.poker.rules.view import View
 
@@ -18,6 +20,10 @@ _SUM_TOLERANCE = 1e-4
 """Probabilities that were computed in single precision are off by less than this."""
 _ROUNDING = 1e-12
 _DRAWS_IN_ALL, _MOST_DRAWS_FOR_A_HAND = 200, 20
+
+
+class SampledPolicy(RangePolicy):
+    """A policy whose probabilities are frequencies from a few draws."""
 
 
 class _StatedPart(NamedTuple):
@@ -28,9 +34,9 @@ class _StatedPart(NamedTuple):
     stated: Mapping[Any, Any]
 
 
-def stated_strategy(
+def stated_policy(
     bot: Bot, hands: ImaginaryHands, after: Action | None = None
-) -> RangeStrategy | None:
+) -> RangePolicy | None:
     """Return the probabilities that a bot states for its next decision, or None if it does not.
 
     Args:
@@ -41,11 +47,11 @@ def stated_strategy(
     Raises:
         BotFaultError: The answer is not probabilities. The message follows the bot's name.
     """
-    strategy = _at_once(bot, hands, after)
-    return strategy or _hand_by_hand(bot.probabilities, hands, after)
+    policy = _at_once(bot, hands, after)
+    return policy or _hand_by_hand(bot.probabilities, hands, after)
 
 
-def _at_once(bot: Bot, hands: ImaginaryHands, after: Action | None) -> RangeStrategy | None:
+def _at_once(bot: Bot, hands: ImaginaryHands, after: Action | None) -> RangePolicy | None:
     holes, parts = hands.holes, []
     for rows in hands.by_secret():
         view = _view_to_act(hands, rows[0], after)
@@ -54,17 +60,17 @@ def _at_once(bot: Bot, hands: ImaginaryHands, after: Action | None) -> RangeStra
         if view.discards:
             view = view._replace(discards=tuple(np.unique(holes).tolist()))
         parts.append(_StatedPart(rows if len(rows) < len(hands) else slice(None), view, stated))
-    strategy = _checked(parts, len(hands))
+    policy = _checked(parts, len(hands))
     if view.discards:
-        is_held = (holes[:, :, None] == as_moves(strategy.actions)[:, 1]).any(axis=1)
-        if strategy.probabilities[~is_held].any():
+        is_held = (holes[:, :, None] == as_moves(policy.actions)[:, 1]).any(axis=1)
+        if policy.probabilities[~is_held.T].any():
             raise BotFaultError("gives a hand of its range a discard that it does not hold.")
-    return strategy
+    return policy
 
 
-def sampled_strategy(
+def sampled_policy(
     bot: Bot, hands: ImaginaryHands, after: Action | None, rng: Random
-) -> RangeStrategy:
+) -> SampledPolicy:
     """Return how a bot acts when it is tried with each hand. That may change it, so use a spare."""
     draws = min(max(_DRAWS_IN_ALL // len(hands), 1), _MOST_DRAWS_FOR_A_HAND)
 
@@ -72,17 +78,17 @@ def sampled_strategy(
         counts = Counter(_tried(bot, view, rng) for _ in range(draws))
         return {action: count / draws for action, count in counts.items()}
 
-    strategy = _hand_by_hand(frequencies, hands, after)
-    assert strategy
-    return strategy._replace(is_sampled=True)
+    policy = _hand_by_hand(frequencies, hands, after)
+    assert policy
+    return SampledPolicy(*policy)
 
 
 def own_probabilities(bot: Bot, view: View) -> dict[Action, float] | None:
     """Return a bot's checked `probabilities` for one view, or None if it states none."""
     if not (stated := bot.probabilities(view)):
         return None
-    actions, probabilities, _ = _checked([_StatedPart(0, view, stated)], 1)
-    return dict(zip(actions, probabilities[0].tolist(), strict=True))
+    actions, probabilities = _checked([_StatedPart(0, view, stated)], 1)
+    return dict(zip(actions, probabilities[:, 0].tolist(), strict=True))
 
 
 def legal_form(given: Any, view: View) -> Action:
@@ -111,7 +117,7 @@ def _view_to_act(hands: ImaginaryHands, row: int, after: Action | None) -> View:
 
 def _hand_by_hand(
     ask: Callable[[View], Mapping[Any, float] | None], hands: ImaginaryHands, after: Action | None
-) -> RangeStrategy | None:
+) -> RangePolicy | None:
     parts = []
     for row in range(len(hands)):
         view = _view_to_act(hands, row, after)
@@ -121,8 +127,8 @@ def _hand_by_hand(
     return _checked(parts, len(hands))
 
 
-def _checked(parts: Sequence[_StatedPart], count: int) -> RangeStrategy:
-    """Return the strategy, from a fold to the largest raise, after checking that it is one."""
+def _checked(parts: Sequence[_StatedPart], count: int) -> RangePolicy:
+    """Return the policy, from a fold to the largest raise, after checking that it is one."""
     try:
         entries = [
             (action, rows, chances)
@@ -148,7 +154,7 @@ def _checked(parts: Sequence[_StatedPart], count: int) -> RangeStrategy:
         raise BotFaultError("must give probabilities from 0 to 1 that add up to 1 for each hand.")
     if abs(totals - 1).max() > _ROUNDING:
         table /= totals
-    return RangeStrategy(actions, table.T)
+    return RangePolicy(actions, table)
 
 
 def _legal_forms(given: Iterable[Any], view: View) -> list[Action]:

@@ -17,8 +17,14 @@ from typing import NamedTuple
 import numpy as np
 
 from upcard.poker.evaluation.action_values import CallModel, action_values
-from upcard.poker.evaluation.imaginary_hands import ImaginaryHands, RangeStrategy
+from upcard.poker.evaluation.imaginary_hands import ImaginaryHands
+from upcard.poker.evaluation.range_sampling import (
+    sample_discards,
+    sample_rows,
+    sample_rows_and_moves,
+)
 from upcard.poker.evaluation.round_values import RoundValues
+from upcard.poker.range_policy import RangePolicy
 from upcard.poker.rules.actions import FOLD, Action
 from upcard.poker.rules.hand import HandState
 from upcard.poker.rules.records import HIDDEN_CARD
@@ -51,7 +57,7 @@ class CorrectionTerms:
 
     Attributes:
         hands: The known bot's imaginary hands.
-        strategy: What it said of them at its last decision. Set it before that is followed.
+        policy: What it said of them at its last decision. Set it before that is followed.
         luck: The sum of the terms so far.
     """
 
@@ -59,7 +65,7 @@ class CorrectionTerms:
         self, game: Variant, hands: ImaginaryHands, calls: CallModel, effort: SamplingEffort
     ) -> None:
         self.hands = hands
-        self.strategy: RangeStrategy | None = None
+        self.policy: RangePolicy | None = None
         self.luck = 0.0
         self._game, self._calls, self._effort = game, calls, effort
         self._rng = Random(int(hands.new_key()))
@@ -83,8 +89,8 @@ class CorrectionTerms:
         else:
             expected = self._expected_value(view)
             for move, real_move in zip(moves, state.moves[-len(moves) :], strict=False):
-                if self.strategy and move.action == _UNSEEN_DISCARD:
-                    unseen_discards = hands.sample_discards(self.strategy)
+                if self.policy and move.action == _UNSEEN_DISCARD:
+                    unseen_discards = sample_discards(hands, self.policy)
                     unseen_discards[-1] = real_move.action.amount
                 elif move.seat == hands.seat:
                     self._weigh(move.action)
@@ -97,24 +103,24 @@ class CorrectionTerms:
             self.luck += self._value_of_new_moment(view) - expected
 
     def _follow_bet(self, move: Move) -> None:
-        hands, strategy = self.hands, self.strategy
+        hands, policy = self.hands, self.policy
         if move.seat != hands.seat:
             if cost := max(hands.bets) - hands.bets[move.seat]:
                 self._calls.observe(self._their_strength, cost / hands.pot, move.action == FOLD)
             return
-        assert strategy
-        if len(strategy.actions) > 1:
+        assert policy
+        if len(policy.actions) > 1:
             values = action_values(
-                hands, self._round_values, strategy, self._their_strength, self._calls
+                hands, self._round_values, policy, self._their_strength, self._calls
             )
-            expected = hands.weights @ strategy.probabilities @ values
-            self.luck += float(values[strategy.actions.index(move.action)] - expected)
+            expected = policy.probabilities @ hands.weights @ values
+            self.luck += float(values[policy.actions.index(move.action)] - expected)
         self._weigh(move.action)
 
     def _weigh(self, action: Action) -> None:
-        strategy, self.strategy = self.strategy, None
-        assert strategy
-        likelihoods = strategy.probabilities[:, strategy.actions.index(action)]
+        policy, self.policy = self.policy, None
+        assert policy
+        likelihoods = policy.probabilities[policy.actions.index(action)]
         self._round_values.keep(self.hands.weigh(likelihoods))
 
     def _value_of_new_moment(self, view: View) -> float:
@@ -128,10 +134,10 @@ class CorrectionTerms:
     def _expected_value(self, view: View) -> float:
         """Return the mean value after the new moves, with the cards and its answer redrawn."""
         hands, trials = self.hands, self._trials(view)
-        rows, moves = hands.sample(trials), hands.moves_for(view, trials)
+        rows, moves = sample_rows(hands, trials), hands.moves_for(view, trials)
         for number, move in enumerate(hands.new_moves(view)):
-            if self.strategy and move.seat == hands.seat:
-                rows, moves[:, number] = hands.sample_with_moves(trials, self.strategy)
+            if self.policy and move.seat == hands.seat:
+                rows, moves[:, number] = sample_rows_and_moves(hands, trials, self.policy)
         return float(hands.values_after(rows, moves, self._effort.runouts, hands.new_key()).mean())
 
     def _trials(self, view: View) -> int:

@@ -8,23 +8,20 @@ have played them so. That is a particle filter, and it needs no code for any var
 
 import functools
 import itertools
-import math
-from collections.abc import Iterable, Sequence
-from random import Random
-from typing import Any, NamedTuple, Self
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from upcard.core.seeds import Key
 from upcard.poker.evaluation import kernels
-from upcard.poker.evaluation.kernels import START, DealShape, Hands, Integers, Numbers
+from upcard.poker.evaluation.imaginary_deals import MOST_COPIES, ImaginaryDeals
+from upcard.poker.evaluation.kernels import START, DealShape, Hands, Integers, Numbers, as_moves
 from upcard.poker.evaluation.sightings import TakenIn, sighting_from_view, sighting_with_deal
-from upcard.poker.rules.actions import KIND_NUMBERS, Action
-from upcard.poker.rules.deals import NO_SECRETS, HandDeal
+from upcard.poker.rules.actions import Action
+from upcard.poker.rules.deals import HandDeal
 from upcard.poker.rules.hand import HandState
 from upcard.poker.rules.hand_rules import HandRules, thresholds_of
-from upcard.poker.rules.payoffs import Secrets
 from upcard.poker.rules.phases import Betting
 from upcard.poker.rules.records import (
     HAND,
@@ -32,7 +29,6 @@ from upcard.poker.rules.records import (
     HIDDEN_CARD,
     MAX_OUTCOMES,
     SPARE_PILE,
-    offset_of,
 )
 from upcard.poker.rules.variant import Variant
 from upcard.poker.rules.view import Move, View
@@ -41,119 +37,35 @@ GROWTH_IN_A_ROUND = 0.45
 """By what share a pot is taken to grow for each betting round to come, in `values_after`."""
 
 _MOST_ROUNDS_OF_GROWTH = 3
-_MORE_FOR_SPARE_CARDS = 3
-_MORE_FOR_SHOWN_DISCARDS = 4
-"""Only a few of the hands hold a card that is then discarded face up, so there must be more."""
-_MOST_COPIES = 200
-_MARGIN = 1e-9
-"""A draw keeps so far from 0 and 1 that rounding cannot take it to something of weight 0."""
-_SECRETS_DRAWN = 64
-_SECRETS = offset_of("secrets")
-_RECORD = np.dtype((np.void, HAND_WITHOUT_LOGS.itemsize))
-
-
-class RangeStrategy(NamedTuple):
-    """What a bot does at one decision with each imaginary hand.
-
-    Attributes:
-        actions: The legal actions that it may take.
-        probabilities: [hand, action]
-        is_sampled: Whether they are frequencies from a few draws.
-    """
-
-    actions: Sequence[Action]
-    probabilities: Numbers
-    is_sampled: bool = False
-
-
-def as_moves(actions: Iterable[Action]) -> Integers:
-    """Return [action, (kind, amount)], as the kernels take them."""
-    return np.array([(KIND_NUMBERS[kind], amount) for kind, amount in actions], np.int64)
 
 
 class ImaginaryHands:
-    """The hands that one seat might hold. Make them by `for_view` or `around_deal`.
+    """The hands that one seat might hold.
 
     Attributes:
         seat: The examined seat.
+        rng: Decides all that is drawn for them.
         weights: The probability of each hand. They add up to 1, unless no hand is left.
         step: The step of the rules at which they stand.
         bets: What each seat has bet in this round.
         stacks: What each seat has left.
     """
 
-    def __init__(
-        self,
-        game: Variant,
-        seat: int,
-        secrets: Sequence[Secrets],
-        count: int,
-        rng: np.random.Generator,
-    ) -> None:
-        self.seat = seat
-        self._game, self._rng = game, rng
+    def __init__(self, game: Variant, deals: ImaginaryDeals, rng: np.random.Generator) -> None:
+        self.seat, self.rng = deals.seat, rng
+        self._game = game
         self._rules = game.rules.steps, _deal_shape(game.rules)
         self._memories = bytearray(HAND.itemsize), bytearray(HAND.itemsize)
-        self._most = count
-        self._real_deal: HandDeal | None = None
-        self._listed_slots = 0
+        self._most, self._listed_slots = deals.most, deals.listed_slots
+        self._real_deal = deals.real_deal
+        self._all_secrets, self._secret_numbers = deals.secrets, deals.secret_numbers
         self._taken_in = TakenIn()
         self._moves: tuple[Move, ...] = ()
         self._unseen_discards: dict[int, Integers] = {}
         self._states: dict[int, HandState] = {}
-
-        self._all_secrets = secrets
-        self._secret_numbers = np.zeros(count, np.intp)
-        if len(secrets) > 1:
-            self._secret_numbers = rng.integers(len(secrets), size=count)
-        new_hands = b"".join(_new_hand(game, each) for each in secrets)
-        self._set_records(np.frombuffer(new_hands, _RECORD)[self._secret_numbers])
+        self._set_records(deals.records)
         self._read_public_state()
-        self.weights: Numbers = np.full(count, 1 / count)
-
-    @classmethod
-    def for_view(cls, game: Variant, view: View, count: int, rng: np.random.Generator) -> Self:
-        """Return about `count` hands for the other seat, of which a view's seat knows no more.
-
-        If there are no more ways than that to deal its first cards, it gets each of them equally.
-        """
-        rules, seat = game.rules, 1 - view.seat
-        count *= _MORE_FOR_SHOWN_DISCARDS if _has_discards(rules) else 1
-        size = rules.plan[0].needs.hole_cards
-        own = {event.card for event in view.history()[0].events}
-        others = tuple(card for card in rules.deck.cards if card not in own)
-        secrets = _possible_secrets(rules, view, rng)
-        if not size or math.comb(len(others), size) > count:
-            return cls(game, seat, secrets, count, rng)
-
-        combos = np.array(others, np.uint8)[_combinations(len(others), size)]
-        has_more_to_hide = len(secrets) > 1 or any(
-            step.needs.asks == "card" or step.needs.hole_cards for step in rules.plan[1:]
-        )
-        if has_more_to_hide:
-            combos = np.tile(combos, (min(count // len(combos), _MOST_COPIES), 1))
-        hands = cls(game, seat, secrets, len(combos), rng)
-        first = rules.pile_starts[seat]
-        hands._hands["cards"][:, first : first + size] = rng.permuted(combos, axis=1)
-        hands._most = count
-        hands._listed_slots = (1 << size) - 1 << first
-        return hands
-
-    @classmethod
-    def around_deal(
-        cls, game: Variant, deal: HandDeal, seat: int, count: int, rng: np.random.Generator
-    ) -> Self:
-        """Return `count` hands for a seat, the last of which is the real one.
-
-        The others are drawn just as it was. So to one who knows all of them, and what the observer
-        sees, `weights` is exactly the probability that each is the real one, however few they are.
-        """
-        count *= _MORE_FOR_SHOWN_DISCARDS if _has_discards(game.rules) else 1
-        hands = cls(game, seat, [deal.secrets], count, rng)
-        hands._real_deal, hands._most = deal, _MORE_FOR_SPARE_CARDS * count
-        hands._hands["cards"][-1, : len(deal.cards)] = list(deal.cards)
-        hands._hands["draws"][:, : len(deal.draws)] = list(deal.draws)
-        return hands
+        self.weights: Numbers = np.full(len(deals.records), 1 / len(deals.records))
 
     def _set_records(self, records: Hands) -> None:
         """NumPy copies a record much faster if it does not know the fields."""
@@ -169,11 +81,11 @@ class ImaginaryHands:
         return len(self.weights)
 
     @property
-    def holes(self) -> NDArray[np.uint8]:
+    def holes(self) -> Integers:
         """The examined seat's cards, as [hand, card]."""
         hands = self._hands
         holes: NDArray[np.uint8] = hands["holes"][:, self.seat, : hands["hole_sizes"][0, self.seat]]
-        return holes.copy()
+        return holes.astype(np.int64)
 
     @property
     def payoffs(self) -> Integers:
@@ -245,7 +157,7 @@ class ImaginaryHands:
 
     def _multiply(self) -> None:
         """Copy each hand before it gets private cards, so that the copies try different ones."""
-        if (copies := min(self._most // len(self), _MOST_COPIES)) > 1:
+        if (copies := min(self._most // len(self), MOST_COPIES)) > 1:
             self._take(np.arange(len(self)).repeat(copies))
             self.weights = self.weights.repeat(copies) / copies
 
@@ -322,35 +234,7 @@ class ImaginaryHands:
 
     def new_key(self) -> Key:
         """Return a key for `values_after`. With the same key, trials meet the same cards."""
-        return Key(self._rng.bit_generator.random_raw())
-
-    def sample(self, count: int) -> Integers:
-        """Draw rows by their weights."""
-        return self._systematic(self.weights, count)
-
-    def sample_with_moves(self, count: int, strategy: RangeStrategy) -> tuple[Integers, Integers]:
-        """Draw rows by their weights, and for each a move as (kind, amount) by its strategy."""
-        by_action = strategy.probabilities.T
-        drawn = self._systematic(by_action @ self.weights, count)
-        actions, places = np.unique(drawn, return_inverse=True)  # Most bids are never drawn.
-        weights = by_action[actions] * self.weights
-        totals = (weights / weights.sum(axis=1, keepdims=True)).cumsum()
-        cells = totals.searchsorted(places + self._rng.uniform(_MARGIN, 1 - _MARGIN, count))
-        return cells % len(self), as_moves(strategy.actions)[drawn]
-
-    def _systematic(self, weights: Numbers, count: int) -> Integers:
-        """Draw indices at even steps from one random start, which lowers the variance."""
-        points = (np.arange(count) + self._rng.uniform(_MARGIN, 1 - _MARGIN)) / count
-        totals = weights.cumsum()
-        drawn: Integers = totals.searchsorted(points * totals[-1])
-        return drawn
-
-    def sample_discards(self, strategy: RangeStrategy) -> Integers:
-        """Draw the card that each hand discards. The draws are independent, as the real one is."""
-        totals = strategy.probabilities.cumsum(axis=1)
-        drawn = (totals > self._rng.random((len(self), 1)) * totals[:, -1:]).argmax(axis=1)
-        cards: Integers = as_moves(strategy.actions)[drawn, 1]
-        return cards
+        return Key(self.rng.bit_generator.random_raw())
 
     def values_after(self, rows: Integers, moves: Integers, samples: int, key: Key) -> Numbers:
         """Return seat 0's value in some hands after their moves, with new cards from here on.
@@ -391,38 +275,6 @@ class ImaginaryHands:
         return values
 
 
-def _new_hand(game: Variant, secrets: Secrets) -> bytes:
-    """Return the record of a hand whose blinds are posted, and which has no cards yet."""
-    memory = bytearray(game.rules.new_hand)
-    kernels.post(memory, *game.stakes)
-    if secrets != NO_SECRETS:
-        numbers = game.rules.secret_numbers(secrets)
-        memory[_SECRETS : _SECRETS + len(numbers)] = numbers
-    return bytes(memory[: HAND_WITHOUT_LOGS.itemsize])
-
-
-def _possible_secrets(rules: HandRules, view: View, rng: np.random.Generator) -> list[Secrets]:
-    """Return some draws of the secrets, in each of which a view's seat has its own."""
-    if rules.sample_secrets == NO_SECRETS:
-        return [NO_SECRETS]
-    generator, secrets = Random(int(rng.bit_generator.random_raw())), []
-    for _ in range(_SECRETS_DRAWN):
-        (first, second), hidden = rules.payoff.draw_secrets(generator)
-        secrets.append(
-            Secrets((first, view.secret) if view.seat else (view.secret, second), hidden)
-        )
-    return secrets
-
-
-def _has_discards(rules: HandRules) -> bool:
-    return any(step.needs.asks == "card" for step in rules.plan)
-
-
-@functools.lru_cache(maxsize=8)
-def _combinations(cards: int, size: int) -> NDArray[Any]:
-    return np.array(list(itertools.combinations(range(cards), size)))
-
-
 @functools.lru_cache(maxsize=8)
 def _deal_shape(rules: HandRules) -> DealShape:
     thresholds = np.reshape([thresholds_of(odds) for odds in rules.draw_odds], (-1, MAX_OUTCOMES))
@@ -431,7 +283,7 @@ def _deal_shape(rules: HandRules) -> DealShape:
 
 @functools.lru_cache(maxsize=8)
 def _rounds_from(rules: HandRules) -> Integers:
-    is_round = [isinstance(step.phase, Betting) and len(step.place) == 2 for step in rules.plan]
+    is_round = [isinstance(step.phase, Betting) and not step.is_in_loop for step in rules.plan]
     return np.cumsum([False, *is_round[::-1]])[::-1].clip(max=_MOST_ROUNDS_OF_GROWTH)
 
 

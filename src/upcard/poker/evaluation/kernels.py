@@ -4,6 +4,7 @@ Each is a `HAND_WITHOUT_LOGS` record. It is copied into a whole record, and play
 So nothing here knows a variant: a hand fits what a seat has seen if it writes the same log.
 """
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from upcard.jit.kernels import i64, kernel, kernel_helper, short_kernel, u64
 from upcard.jit.streams import next_below, open_stream
 from upcard.poker.evaluator.tables import CARD_MASK
 from upcard.poker.rules import betting, flow
+from upcard.poker.rules.actions import KIND_NUMBERS, Action
 from upcard.poker.rules.checkdown import checkdown_value
 from upcard.poker.rules.dealer import pot_of
 from upcard.poker.rules.flow import Steps, record_in
@@ -72,6 +74,11 @@ class Sighting(NamedTuple):
     spare_end: int
     knows_draws: bool
     tries: int
+
+
+def as_moves(actions: Iterable[Action]) -> Integers:
+    """Return [action, (kind, amount)], as the kernels take them."""
+    return np.array([(KIND_NUMBERS[kind], amount) for kind, amount in actions], np.int64)
 
 
 @short_kernel

@@ -28,15 +28,23 @@ from upcard.arena.examiners import Examiner
 from upcard.core.bot import Bot, overrides
 from upcard.core.game import Game
 from upcard.poker.evaluation.asking import (
+    SampledPolicy,
     legal_form,
     own_probabilities,
-    sampled_strategy,
-    stated_strategy,
+    sampled_policy,
+    stated_policy,
 )
-from upcard.poker.evaluation.imaginary_hands import ImaginaryHands, RangeStrategy, as_moves
-from upcard.poker.evaluation.kernels import Integers, Numbers
+from upcard.poker.evaluation.imaginary_deals import deals_for_view
+from upcard.poker.evaluation.imaginary_hands import ImaginaryHands
+from upcard.poker.evaluation.kernels import Integers, Numbers, as_moves
 from upcard.poker.evaluation.lbr_settings import Bets
+from upcard.poker.evaluation.range_sampling import (
+    sample_discards,
+    sample_rows,
+    sample_rows_and_moves,
+)
 from upcard.poker.evaluation.round_values import RoundValues
+from upcard.poker.range_policy import RangePolicy
 from upcard.poker.rules import FOLD, Action, Variant, View, bid, raise_to
 from upcard.poker.rules.actions import KIND_NUMBERS
 from upcard.poker.rules.phases import Betting
@@ -68,7 +76,7 @@ class LocalBestResponse(Examiner):
     def __init__(self, bets: Bets, first_round: int, last_round: int) -> None:
         self._bets = bets
         self._rounds = range(first_round, last_round + 1)
-        self._their_strategy: RangeStrategy | None = None
+        self._their_policy: RangePolicy | None = None
         self._closing = contextlib.ExitStack()
 
     def start(self, game: Game) -> None:
@@ -92,13 +100,15 @@ class LocalBestResponse(Examiner):
             count = (
                 _HANDS if overrides(self._opponent, "range_probabilities") else _HANDS_ONE_BY_ONE
             )
-            self._range = ImaginaryHands.for_view(self._game, view, count, rng)
+            self._range = ImaginaryHands(
+                self._game, deals_for_view(self._game, view, count, rng), rng
+            )
             self._sampling_rng = Random(int(self._range.new_key()))
-            self._their_strategy = None
+            self._their_policy = None
         if len(self._range) and self._range.is_behind(view):
             self._follow(view)
         if len(self._range) and is_their_turn:
-            self._their_strategy = self._ask(None)
+            self._their_policy = self._ask(None)
 
     def act(self, view: View, rng: Random) -> Action:
         """Return the best action. It checks or calls if no hand of its sample fits the play."""
@@ -118,26 +128,26 @@ class LocalBestResponse(Examiner):
             spare.start(self._game)
         return spare
 
-    def _ask(self, after: Action | None) -> RangeStrategy:
+    def _ask(self, after: Action | None) -> RangePolicy:
         with contextlib.suppress(Exception):  # Whatever the bot fails to state can be sampled.
-            if strategy := stated_strategy(self._opponent, self._range, after):
-                return strategy
-        return sampled_strategy(self._spare, self._range, after, self._sampling_rng)
+            if policy := stated_policy(self._opponent, self._range, after):
+                return policy
+        return sampled_policy(self._spare, self._range, after, self._sampling_rng)
 
     def _follow(self, view: View) -> None:
-        hands, strategy, unseen_discards = self._range, self._their_strategy, None
+        hands, policy, unseen_discards = self._range, self._their_policy, None
         for seat, action, _, _ in hands.new_moves(view):
-            if seat != hands.seat or strategy is None:
+            if seat != hands.seat or policy is None:
                 continue
             if action == Action("discard", HIDDEN_CARD):
-                unseen_discards = hands.sample_discards(strategy)
+                unseen_discards = sample_discards(hands, policy)
                 continue
             is_possible = np.ones(len(hands))
             if action.kind == "discard":
                 is_possible *= (hands.holes == action.amount).any(axis=1)
-            likelihoods = _likelihoods(strategy, action) * is_possible
+            likelihoods = _likelihoods(policy, action) * is_possible
             hands.weigh(likelihoods if likelihoods.any() else is_possible)
-        self._their_strategy = None
+        self._their_policy = None
         if len(hands):
             hands.follow(view, unseen_discards)
 
@@ -153,8 +163,8 @@ class LocalBestResponse(Examiner):
         if_they_fold = hands.payoffs_after(raise_to(view.min_raise), FOLD)
 
         def raise_value(action: Action) -> float:
-            strategy = self._ask(action)
-            folds = strategy.probabilities[:, 0] * (strategy.actions[0] == FOLD)
+            policy = self._ask(action)
+            folds = policy.probabilities[0] * (policy.actions[0] == FOLD)
             if_called = round_values.if_called(action.amount)
             return float(weights @ (folds * if_they_fold + (1 - folds) * if_called))
 
@@ -183,16 +193,18 @@ class LocalBestResponse(Examiner):
     def _best_answer(self, view: View) -> Action:
         """Return the best bid or discard. All are tried against the same hands and cards."""
         hands, seats = self._range, self._game.rules.plan[self._range.step].needs.seats
-        strategy = None
+        policy = None
         if hands.seat in seats:
-            strategy = self._their_strategy or self._ask(None)
-        rows = hands.sample(_TRIALS_OF_AN_ANSWER)
+            policy = self._their_policy or self._ask(None)
+        rows = sample_rows(hands, _TRIALS_OF_AN_ANSWER)
         moves = np.empty((len(rows), len(seats), 2), np.int64)
-        if strategy:
-            rows, moves[:, seats.index(hands.seat)] = hands.sample_with_moves(len(rows), strategy)
+        if policy:
+            rows, moves[:, seats.index(hands.seat)] = sample_rows_and_moves(
+                hands, len(rows), policy
+            )
         candidates = view.actions
         if view.is_bidding:
-            candidates = _bids(view, moves[:, seats.index(hands.seat), 1] if strategy else None)
+            candidates = _bids(view, moves[:, seats.index(hands.seat), 1] if policy else None)
         key = hands.new_key()
 
         def value(action: Action) -> float:
@@ -203,14 +215,15 @@ class LocalBestResponse(Examiner):
         return max(candidates, key=value)
 
 
-def _likelihoods(strategy: RangeStrategy, taken: Action) -> Numbers:
+def _likelihoods(policy: RangePolicy, taken: Action) -> Numbers:
     """Return each hand's probability of an action. A sampled size counts if it is near."""
-    kinds, amounts = as_moves(strategy.actions).T
+    kinds, amounts = as_moves(policy.actions).T
     matches = (amounts == taken.amount).astype(np.float64)
-    if strategy.is_sampled and taken.kind != "discard":
+    is_sampled = isinstance(policy, SampledPolicy)
+    if is_sampled and taken.kind != "discard":
         matches = np.exp(-0.5 * (np.log((amounts + 1) / (taken.amount + 1)) / _SIZE_BANDWIDTH) ** 2)
-    likelihoods: Numbers = strategy.probabilities @ (matches * (kinds == KIND_NUMBERS[taken.kind]))
-    return likelihoods + _SAMPLED_FLOOR * strategy.is_sampled * float(likelihoods.max())
+    likelihoods: Numbers = (matches * (kinds == KIND_NUMBERS[taken.kind])) @ policy.probabilities
+    return likelihoods + _SAMPLED_FLOOR * is_sampled * float(likelihoods.max())
 
 
 def _raises(view: View, pot_fractions: Sequence[float]) -> list[Action]:

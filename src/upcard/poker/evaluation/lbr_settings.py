@@ -48,7 +48,7 @@ def settings_to_try(game: Variant, rounds: Any = None) -> list[LbrSettings]:
     if not steps:
         raise SettingError("method", "cannot be lbr, since this game has no betting round.")
     last = len(steps)
-    spans = [(1, last), (sum(step.place[1:-1] == () for step in steps) // 2 + 1, last)]
+    spans = [(1, last), (sum(not step.is_in_loop for step in steps) // 2 + 1, last)]
     if rounds is not None:
         spans = [_read_rounds(rounds, last)]
     has_limit = all(getattr(step.phase, "size", None) for step in steps)

@@ -52,6 +52,12 @@ class PlannedStep(NamedTuple):
     otherwise: int = 0
 
     @property
+    def is_in_loop(self) -> bool:
+        """Whether it is part of a `Repeat`."""
+        *loop, _index, _part = self.place
+        return bool(loop)
+
+    @property
     def cards(self) -> tuple[int, int, int, int]:
         """The cards that it takes from each pile."""
         needs = self.needs

@@ -81,7 +81,12 @@ def plan_aivat(
         random.seed(seed)
         np.random.seed(seed % 2**32)
         if walked := _walked_if_small(game, most):
-            return _plan_for_small_game(walked, factories, states_them, seed)
+            # A bot with `finish` may keep a record of its games, and should not find trials in it.
+            is_asked = [
+                states and (is_required or not overrides(bot, "finish"))
+                for bot, states in zip(bots, states_them, strict=True)
+            ]
+            return _plan_for_small_game(walked, factories, is_asked, seed)
     if not isinstance(game, Variant):
         return AivatPlan(obstacle="this game is neither a poker variant nor small enough to walk.")
 
@@ -113,11 +118,11 @@ def _walked_if_small(game: Game, most_histories: int) -> WalkedGame | None:
 
 
 def _plan_for_small_game(
-    walked: WalkedGame, factories: Sequence[Factory], states_them: Sequence[bool], seed: int
+    walked: WalkedGame, factories: Sequence[Factory], is_asked: Sequence[bool], seed: int
 ) -> AivatPlan:
     strategies: list[Strategies | None] = [None] * len(factories)
     distrust = {}
-    for place in itertools.compress(range(len(factories)), states_them):
+    for place in itertools.compress(range(len(factories)), is_asked):
         try:
             with started(factories[place], walked.game, SPARE_INSTANCE) as bot:
                 reader = BotReader(walked, bot, "it", ignore_progress)

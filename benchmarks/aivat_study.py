@@ -79,7 +79,8 @@ def run(bench: Bench) -> None:
     with tempfile.TemporaryDirectory() as folder:
         solved = str(upcard.train("leduc", out=folder).run)
         payoffs, _, aivat, _ = _hands("leduc", solved, Silent(solved), _HANDS_FOR_BIAS, aivat=True)
-    plain, corrected = payoffs.std(), (payoffs - aivat).std()
+    # A deviation is taken within each seat, since the seats' own values differ.
+    plain, corrected = (each.var(axis=0).mean() ** 0.5 for each in (payoffs, payoffs - aivat))
     cut = f"{1 - corrected / plain:.2%}"
     row("One strategy known", f"{plain:.3f}", f"{corrected:.4f}", cut, _mean_with_error(aivat))
 

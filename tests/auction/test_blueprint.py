@@ -8,18 +8,20 @@ import pytest
 from upcard import poker
 from upcard.core.seeds import stream_key
 from upcard.jit.streams import uniforms
-from upcard.poker.blueprint import history_abstraction
-from upcard.poker.blueprint.action_translation import replay_stages, translate_street
-from upcard.poker.blueprint.card_abstraction import BoardFeatures, textures_of
-from upcard.poker.blueprint.flat_layout import FlatLayout
-from upcard.poker.blueprint.history_abstraction import BIDS, FLOP, RIVER, SPR_BUCKETS, TURN
-from upcard.poker.blueprint.layout import BID_BANDS, Abstraction, InfosetLayout, bid_in_band
-from upcard.poker.blueprint.mccfr import IterationParameters, RegretTables, run_iterations
-from upcard.poker.blueprint.percentiles import NO_NEXT_CARD, percentile_table
-from upcard.poker.blueprint.policy import action_probabilities, card_buckets
-from upcard.poker.blueprint.strategy import Blueprint
-from upcard.poker.blueprint.training import BlueprintSettings
-from upcard.poker.blueprint.training_deals import deals_on_one_board, find_centroids
+from upcard.poker.blueprint.action_abstraction import BID_BANDS, bid_in_band
+from upcard.poker.blueprint.action_translation import translate_street
+from upcard.poker.blueprint.format_1 import history_abstraction
+from upcard.poker.blueprint.format_1.card_abstraction import BoardFeatures, textures_of
+from upcard.poker.blueprint.format_1.flat_layout import FlatAuctionLayout
+from upcard.poker.blueprint.format_1.history_abstraction import BIDS, FLOP, RIVER, SPR_BUCKETS, TURN
+from upcard.poker.blueprint.format_1.layout import Abstraction, AuctionLayout
+from upcard.poker.blueprint.format_1.mccfr import AuctionIteration, AuctionTables, run_iterations
+from upcard.poker.blueprint.format_1.percentiles import NO_NEXT_CARD, percentile_table
+from upcard.poker.blueprint.format_1.policy import action_probabilities, card_buckets
+from upcard.poker.blueprint.format_1.replay import replay_stages
+from upcard.poker.blueprint.format_1.strategy import AuctionBlueprint
+from upcard.poker.blueprint.format_1.training import BlueprintSettings
+from upcard.poker.blueprint.format_1.training_deals import deals_on_one_board, find_centroids
 from upcard.poker.range_policy import own_hand
 from upcard.poker.rules.deals import HandDeal
 
@@ -47,7 +49,7 @@ def pure_weights(layout, seed):
     rng, weights = np.random.default_rng(seed), np.zeros(layout.size, np.uint8)
     for key in layout.block_keys():
         block = layout.block(weights, *key)
-        for start, end in itertools.pairwise([*layout.node_offsets(*key), block.shape[-1]]):
+        for start, end in itertools.pairwise([*layout.tree(*key[:2]).offsets_of(key[2]), block.shape[-1]]):
             odds = np.r_[1, np.full(end - start - 2, 8), 1]
             chosen = rng.choice(end - start, (*block.shape[:-1], 1), p=odds / odds.sum())
             np.put_along_axis(block, start + chosen, 1, axis=-1)
@@ -130,19 +132,19 @@ def test_training_deals_are_whole_and_even(centroids):
 
 
 def test_the_trainer_plays_each_deal_as_a_bot_would(centroids):
-    layout = InfosetLayout(SMALL)
-    blueprint = Blueprint(layout, centroids, pure_weights(layout, 1), None, "")
-    tables = RegretTables.from_layout(layout)._replace(regrets=blueprint.weights.astype(np.float32))
-    flat_layout, ends = FlatLayout.from_layout(layout), Counter()
+    layout = AuctionLayout(SMALL)
+    blueprint = AuctionBlueprint(layout, centroids, pure_weights(layout, 1), None, "")
+    tables = AuctionTables.from_layout(layout)._replace(
+        regrets=blueprint.weights.astype(np.float32)
+    )
+    flat_layout, ends = FlatAuctionLayout.from_layout(layout), Counter()
     for board in range(12):
         deals = deals_on_one_board(stream_key(board), centroids)
         for number in range(0, len(deals), 13):
             key, deal = stream_key(board, number), deals[number : number + 1]
             state = play_out(blueprint, deal["cards"][0].tolist(), uniforms(key, 2))
             assert (
-                run_iterations(
-                    flat_layout, tables, IterationParameters(0.0, 1.0, 0.0, 0.0), deal, key
-                )
+                run_iterations(flat_layout, tables, AuctionIteration(0.0, 1.0, 0.0, 0.0), deal, key)
                 == state.payoff()
             )
             last = replay_stages(state.view(0))[-1].state
@@ -152,19 +154,19 @@ def test_the_trainer_plays_each_deal_as_a_bot_would(centroids):
 
 
 def test_a_regret_is_what_an_action_would_have_gained(centroids):
-    layout = InfosetLayout(SMALL)
-    blueprint = Blueprint(layout, centroids, pure_weights(layout, 2), None, "")
+    layout = AuctionLayout(SMALL)
+    blueprint = AuctionBlueprint(layout, centroids, pure_weights(layout, 2), None, "")
     deals, flat_layout = (
         deals_on_one_board(stream_key(3), centroids),
-        FlatLayout.from_layout(layout),
+        FlatAuctionLayout.from_layout(layout),
     )
     for number in range(12):
         key, deal = stream_key(number), deals[number : number + 1]
-        tables = RegretTables.from_layout(layout)._replace(
+        tables = AuctionTables.from_layout(layout)._replace(
             regrets=1e4 * blueprint.weights.astype(np.float32)
         )
         # So small a weight leaves the strategies all but pure.
-        run_iterations(flat_layout, tables, IterationParameters(2.0**-30, 1.0, 0.0, 0.0), deal, key)
+        run_iterations(flat_layout, tables, AuctionIteration(2.0**-30, 1.0, 0.0, 0.0), deal, key)
         cards, within = deal["cards"][0].tolist(), uniforms(key, 2)
         usual = play_out(blueprint, cards, within).payoff()
         regrets = layout.block(tables.regrets, 0, 0, 0)[0, 0, deal["buckets"][0, 0, 0, 0]]
@@ -175,7 +177,7 @@ def test_a_regret_is_what_an_action_would_have_gained(centroids):
 
 
 def test_a_bot_finds_the_same_buckets_for_many_hands_at_once(centroids):
-    blueprint = Blueprint(InfosetLayout(SMALL), centroids, None, None, "")
+    blueprint = AuctionBlueprint(AuctionLayout(SMALL), centroids, None, None, "")
     deals = deals_on_one_board(stream_key(4), centroids)
     board, hands = deals["cards"][0, 4:8].tolist(), deals["cards"][:, [2, 3, 10]]
     assert (card_buckets(blueprint, TURN, board, hands, 2) == deals["buckets"][:, TURN, 1, 1]).all()
@@ -210,7 +212,7 @@ def test_a_typical_spr_lies_in_its_own_bucket():
 )
 def test_a_bet_between_two_sizes_is_translated_to_both(bet, expected):
     street = replay_stages(view_at(f"{CARDS} r10 c b80 b81 r{bet}"))[-1]
-    tree = InfosetLayout(BlueprintSettings().abstraction()).tree(
+    tree = AuctionLayout(BlueprintSettings().abstraction()).tree(
         street.state.stage, street.state.spr_bucket
     )
     lines = translate_street(street, tree, 0)

@@ -5,9 +5,9 @@ import pytest
 
 import upcard
 from upcard import InputError, poker
-from upcard.poker.blueprint.bid_exploitation import BidModel, bid_values
-from upcard.poker.blueprint.layout import BID_BANDS
-from upcard.poker.blueprint.strategy import SHIPPED_FILE
+from upcard.poker.blueprint.action_abstraction import BID_BANDS
+from upcard.poker.blueprint.format_1.bid_exploitation import BidModel, bid_values
+from upcard.poker.blueprint.shipped import SHIPPED_FOLDER
 from upcard.poker.bots import champion
 from upcard.poker.bots.champion import Champion
 
@@ -26,7 +26,7 @@ def chance_of(kind, position, **options):
 
 
 def test_all_shipped_data_is_under_25_mb():
-    files = SHIPPED_FILE.parents[2].glob("*/data/*")
+    files = SHIPPED_FOLDER.parents[2].glob("*/data/**/*.*")
     assert sum(file.stat().st_size for file in files) < 25e6
 
 

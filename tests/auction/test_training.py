@@ -12,10 +12,11 @@ from upcard import InputError
 from upcard.core.errors import RunInterrupted
 from upcard.jobs import bundling
 from upcard.poker import BlueprintSettings
-from upcard.poker.blueprint import strategy, training
-from upcard.poker.blueprint.flat_layout import FlatLayout
-from upcard.poker.blueprint.layout import InfosetLayout
-from upcard.poker.blueprint.strategy import read_blueprint
+from upcard.poker.blueprint.format_1 import training
+from upcard.poker.blueprint.format_1.flat_layout import FlatAuctionLayout
+from upcard.poker.blueprint.format_1.layout import AuctionLayout
+from upcard.poker.blueprint.reading import read_blueprint
+from upcard.poker.blueprint.writing import write_blueprint_file
 from upcard.runtime import memory, runs
 
 TINY = BlueprintSettings(
@@ -90,11 +91,11 @@ def test_seconds_can_end_it_first(tmp_path):
 def test_a_blueprint_may_have_16_actions_at_a_node_and_no_more(tiny, tmp_path, field, count):
     blueprint, path = read_blueprint(tiny.run / "blueprint.npz"), tmp_path / "wide.npz"
     sizes = ((0.5,), tuple(0.5 + step / 100 for step in range(count)))
-    layout = InfosetLayout(blueprint.layout.abstraction._replace(**{field: sizes}))
+    layout = AuctionLayout(blueprint.layout.abstraction._replace(**{field: sizes}))
     weights = np.zeros(layout.size, np.uint8)
-    strategy.write_blueprint(path, dataclasses.replace(blueprint, layout=layout, weights=weights))
+    dataclasses.replace(blueprint, layout=layout, weights=weights).write(path)
     if count == 13:
-        flat = FlatLayout.from_layout(read_blueprint(path).layout)
+        flat = FlatAuctionLayout.from_layout(read_blueprint(path).layout)
         assert flat.nodes["action_count"].max() == 16
     else:
         with pytest.raises(InputError, match=r"14 sizes of raise .* at most 16 actions"):
@@ -102,7 +103,7 @@ def test_a_blueprint_may_have_16_actions_at_a_node_and_no_more(tiny, tmp_path, f
 
 
 @pytest.mark.parametrize("damage", ["empty", "text", "cut", "flip", "other", "shape", "newer"])
-def test_a_damaged_or_foreign_blueprint_is_refused(tiny, tmp_path, damage, monkeypatch):
+def test_a_damaged_or_foreign_blueprint_is_refused(tiny, tmp_path, damage):
     good, path = tiny.run / "blueprint.npz", tmp_path / "bad.npz"
     data, blueprint = good.read_bytes(), read_blueprint(good)
     flipped = data[:500] + bytes([data[500] ^ 1]) + data[501:]
@@ -110,13 +111,9 @@ def test_a_damaged_or_foreign_blueprint_is_refused(tiny, tmp_path, damage, monke
     if damage == "other":
         np.savez(path, weights=np.zeros(3))
     if damage == "shape":
-        strategy.write_blueprint(
-            path, dataclasses.replace(blueprint, weights=blueprint.weights[1:])
-        )
+        dataclasses.replace(blueprint, weights=blueprint.weights[1:]).write(path)
     if damage == "newer":
-        with monkeypatch.context() as patch:
-            patch.setattr(strategy, "FORMAT", 2)
-            strategy.write_blueprint(path, blueprint)
+        write_blueprint_file(path, {"format": 99}, {})
     with pytest.raises(
         InputError, match="newer upcard" if damage == "newer" else "not a blueprint"
     ):

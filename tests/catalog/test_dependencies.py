@@ -44,7 +44,7 @@ def bundled(cli, monkeypatch):
         bundle = upcard.bundle_bot(bot, out="entry")
         own = {file.name for file in Path("entry/bot").rglob("*") if file.is_file()}
         assert own == {Path(file).name for file in bundle.files}
-        return own | {file.name for file in Path("entry/lib").rglob("blueprint.npz")}
+        return own | {file.name for file in Path("entry/lib").rglob("blueprints/*")}
 
     return bundled
 
@@ -130,7 +130,7 @@ def test_a_bundle_has_the_blueprint_if_the_bot_loads_it_under_any_name(bundled):
         other_py="import upcard\nclass Mine:\n"
         "    def start(self, game): upcard.load_bot(game, 'noipmahc'[::-1])\n" + CALLS
     )
-    assert bundled("other.py") == {"other.py", "blueprint.npz"}
+    assert bundled("other.py") == {"other.py", "auction.npz"}
 
 
 def test_a_bundle_has_the_folder_of_a_log_and_a_source_that_python_can_read(bundled):

@@ -35,7 +35,7 @@ RUNS = {
 # It saves at every chance, and is struck a random moment after a random save.
 STRUCK = """
 import os, resource, threading
-from upcard.poker.blueprint import training
+from upcard.poker.blueprint.format_1 import training
 from upcard.runtime import runs
 runs.CHECKPOINT_SECONDS = runs.STALE_SECONDS = 0
 training._EPOCH_BOARDS = 1
@@ -76,7 +76,7 @@ def outcome(folder):
 def test_struck_at_random_moments_a_run_ends_as_an_unbroken_one(
     kind, seed, cli, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("upcard.poker.blueprint.training._EPOCH_BOARDS", 1)
+    monkeypatch.setattr("upcard.poker.blueprint.format_1.training._EPOCH_BOARDS", 1)
     line, rng = RUNS[kind] + " --seed 1" * (kind != "solve"), random.Random(f"{kind} {seed}")
     cli(f"{line} --out whole")
     words = [*line.split(), "--out", "cut"]

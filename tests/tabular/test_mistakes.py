@@ -268,8 +268,8 @@ class Endless(guess()):
 def test_a_game_that_is_too_large_is_refused_with_the_other_method(game, tmp_path):
     with pytest.raises(InputError, match=r"too large for the exact methods.*--minutes"):
         upcard.train(game, upcard.CfrSettings(), out=tmp_path)
-    with pytest.raises(InputError, match=r"too large for the exact methods.*--method learned"):
-        upcard.exploit(game, "random")
+    with pytest.raises(InputError, match=r"too large for the exact methods.*--method l"):
+        upcard.exploit(game, "random", method="exact")
 
 
 def test_a_copy_shares_nothing_that_can_change_and_keeps_what_is_the_same_object():

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from upcard.catalog.factories import Factory
-from upcard.catalog.names import RUN_BOTS, VARIANT_FILE, bot_names, game_names
+from upcard.catalog.names import RUN_BOTS, VARIANT_FILE, all_bot_names, bot_names, game_names
 from upcard.catalog.options import folder_in, read_options
 from upcard.catalog.python_files import read_source, source_checksum
 from upcard.core.bot import Bot, TrainedBy
@@ -147,6 +147,15 @@ def _factory(given: Any, game: Game | None) -> Factory:
     if game and (folder := folder_in(spec)):
         return _folder_factory(spec, folder, game)
 
+    if game and (target := all_bot_names(game).get(name)):
+        factory = _with_options(Factory(spec, method, target, spec=spec), name, options)
+        if "weights" not in factory.options:
+            raise InputError(
+                f"upcard has no {name} for this game. Train one with `upcard train GAME --minutes "
+                "60`, and give its run's folder as the bot."
+            )
+        return factory
+
     if not game and (parts := _VARIANT_SPEC.fullmatch(spec)) and not names_a_file(spec):
         path = user_path(parts["file"]).absolute()
         stored_spec = f"{path}{spec.removeprefix(parts['file'])}"
@@ -207,11 +216,11 @@ def _folder_factory(spec: str, folder: str, game: Game) -> Factory:
 
 def _bot_trained_by(run_kind: str, folder: Path, game: Game) -> tuple[str, str]:
     """Return the bot that plays the weights of a kind of run, and the name of their file."""
-    named = bot_names(game).values()
+    named = all_bot_names(game).values()
     # A game that trains in a form of its own has its own bot for that, which a subclass does not.
     has_own_form = "training_games" in vars(type(game))
     for target in (*named, *RUN_BOTS) if has_own_form else (*RUN_BOTS, *named):
         trained_by: TrainedBy | None = getattr(pkgutil.resolve_name(target), "trained_by", None)
-        if trained_by and trained_by.run_kind == run_kind:
+        if trained_by and run_kind in (trained_by.run_kind, trained_by.earlier_kind):
             return target, trained_by.weights_file
     raise InputError(f"{folder} is a run of the kind {run_kind}, not a {type(game).__name__} bot.")

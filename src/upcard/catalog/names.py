@@ -33,6 +33,7 @@ HEURISTICS = {
     "highest": f"{_HEURISTICS}:Highest",
     "highest-nofold": f"{_HEURISTICS}:HighestNoFold",
 }
+_CHAMPION = "upcard.poker.bots.champion:Champion"
 _BOTS = {
     "toepen": {
         **HEURISTICS,
@@ -53,12 +54,14 @@ _BOTS = {
     "auction": {
         "bid-all": f"{_BASELINES}:BidAll",
         "resolver": "upcard.poker.bots.resolver:Resolver",
-        "champion": "upcard.poker.bots.champion:Champion",
+        "champion": _CHAMPION,
     },
 }
 """The named bots of each family of games. A game has the bots of all its `families`."""
 FORMAT_1_OPTIONS = {_BOTS["auction"]["resolver"]: {"adapt": False, "noise": 0.0}}
 """The options with which a bot plays as it did in a run of format 1, so that such a run goes on."""
+_WITH_WEIGHTS = {"poker": {"champion": _CHAMPION}}
+"""Bots that play a whole family, but are listed only where upcard ships their weights."""
 _FOR_ANY_GAME = {"random": "upcard.core.bot:UniformBot"}
 RUN_BOTS = (
     "upcard.learn.tabular.strategy_table:TableBot",
@@ -90,3 +93,11 @@ def bot_names(game: Game) -> dict[str, str]:
     for family in game.families:
         bots |= _with_added(_BOTS.get(family, {}), f"upcard.bots.{family}")
     return bots
+
+
+def all_bot_names(game: Game) -> dict[str, str]:
+    """Return those of `bot_names`, and the bots that play the game once they are given weights."""
+    bots: dict[str, str] = {}
+    for family in game.families:
+        bots |= _WITH_WEIGHTS.get(family, {})
+    return bots | bot_names(game)

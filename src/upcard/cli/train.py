@@ -4,7 +4,9 @@ The flag of each setting defaults to None, so that only the flags which were giv
 preset. The defaults that the help shows are those of the settings classes.
 """
 
+import pkgutil
 import re
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -17,7 +19,7 @@ from upcard.cli.options import GameArgument, Json, RunFolder, Seed, WorkersOptio
 from upcard.core.errors import SettingError, quoted
 
 _ANY_GAME = "GAME"
-_FLAGS_FOR_ANY_GAME = ("--method", "--minutes", "--target")
+_FLAGS_FOR_ANY_GAME = ("--method", "--minutes", "--target", "--from", "--buckets", "--rollouts")
 
 
 class _TrainGroup(TyperGroup):
@@ -46,15 +48,40 @@ app = typer.Typer(
 )
 
 
+def _mccfr_flags(
+    deals: Annotated[int | None, flag("N", "For blueprint: stop after this many deals.")] = None,
+    buckets: Annotated[
+        int | None, flag("N", "For blueprint: card buckets at a stage.", default="by the time")
+    ] = None,
+    rollouts: Annotated[
+        int | None, flag("N", "For blueprint: hands to learn the buckets from.")
+    ] = None,
+    opens: Annotated[str | None, flag("X,X", "For blueprint: the first raises, in pots.")] = None,
+    reraises: Annotated[str | None, flag("X,X", "For blueprint: the raises of those.")] = None,
+    bets: Annotated[str | None, flag("X,X", "For blueprint: the bets of later rounds.")] = None,
+    raises: Annotated[str | None, flag("X,X", "For blueprint: the raises of those.")] = None,
+    explore: Annotated[
+        float | None, flag("X", "For blueprint: the chance to try unplayed actions.")
+    ] = None,
+    tremble: Annotated[
+        float | None, flag("X", "For blueprint: the chance of a random bid.", default="0.15")
+    ] = None,
+    measure: Annotated[
+        bool | None, Option(help="For blueprint: measure its strength as it trains.")
+    ] = None,
+) -> dict[str, Any]:
+    """Return the settings of a blueprint that were given as flags."""
+    return _with_lists_parsed(_without_none(locals()))
+
+
 @app.command(_ANY_GAME, cls=_AnyGameCommand)
+@flag_group("mccfr_flags", _mccfr_flags)
 def any_game(
     game: GameArgument,
     method: Annotated[
-        str | None, flag("NAME", "cfr or self-play.", default="cfr, if the game fits")
+        str | None, flag("NAME", "cfr, blueprint or self-play.", default="cfr, if the game fits")
     ] = None,
-    minutes: Annotated[
-        float | None, flag("M", "Stop after this long. A game too large for cfr needs it.")
-    ] = None,
+    minutes: Annotated[float | None, flag("M", "Stop after this long.")] = None,
     target: Annotated[
         float | None, flag("E", "For cfr: the exploitability to reach.", default="max_payoff/1e5")
     ] = None,
@@ -68,33 +95,57 @@ def any_game(
     against: Annotated[
         str | None, flag("BOT", "For self-play: learn a best response to this bot instead.")
     ] = None,
+    mccfr_flags: Any = None,
+    start_from: Annotated[
+        Path | None, flag("RUN", "For blueprint: go on from this earlier run.", "--from")
+    ] = None,
     seed: Seed = None,
     workers: WorkersOption = None,
     out: RunFolder = None,
     as_json: Json = False,
 ) -> None:
-    """Solve any game exactly, or learn it by self-play."""
+    """Solve any game exactly, train a blueprint for a poker variant, or learn by self-play."""
     from upcard.jobs.registry import kind_of
     from upcard.runtime.runs import read_run
 
     flags = _without_none({"iterations": iterations, "variant": variant, "steps": steps})
     limits = _without_none({"minutes": minutes, "target": target})
     method = method or ("self-play" if "steps" in flags else "cfr" if flags else None)
+    method, flags = method or ("blueprint" if mccfr_flags else None), flags | mccfr_flags
     how = {"settings": _settings_for(method, flags | limits)} if method else limits
     with output.running("Training", out, "train") as (folder, progress):
         result = upcard.train(
-            game, **how, out=folder, against=against, seed=seed, workers=workers, progress=progress
+            game,
+            **how,
+            out=folder,
+            against=against,
+            start_from=start_from,
+            seed=seed,
+            workers=workers,
+            progress=progress,
         )
     output.report_run(result, kind_of(read_run(result.run)).summary, as_json=as_json)
 
 
 def _settings_for(method: str, flags: dict[str, Any]) -> Any:
-    if method not in ("cfr", "self-play"):
-        raise SettingError("method", f"must be cfr or self-play, not {quoted(method)}.")
-    kind = upcard.CfrSettings if method == "cfr" else upcard.SelfPlaySettings
+    kinds = {
+        "cfr": "upcard:CfrSettings",
+        "blueprint": "upcard.poker:MccfrSettings",
+        "self-play": "upcard:SelfPlaySettings",
+    }
+    if method not in kinds:
+        raise SettingError("method", f"must be cfr, blueprint or self-play, not {quoted(method)}.")
+    kind = pkgutil.resolve_name(kinds[method])
     if misplaced := [name for name in flags if name not in kind.model_fields]:
         raise SettingError(misplaced[0], f"does not apply to the method {method}.")
     return kind(**flags)
+
+
+def _with_lists_parsed(flags: dict[str, Any]) -> dict[str, Any]:
+    """Read each flag that is text as a list."""
+    return {
+        name: _parse_list(each) if isinstance(each, str) else each for name, each in flags.items()
+    }
 
 
 def _parse_list(text: str) -> list[float | str]:
@@ -262,12 +313,8 @@ def _blueprint_changes(
         float | None, flag("X", "The probability that the opponent bids at random.", default="0.15")
     ] = None,
 ) -> dict[str, Any]:
-    """Return the settings of the blueprint that were given as flags. Each text is a list."""
-    changes = _without_none(locals())
-    return {
-        name: _parse_list(value) if isinstance(value, str) else value
-        for name, value in changes.items()
-    }
+    """Return the settings of a blueprint of format 1 that were given as flags."""
+    return _with_lists_parsed(_without_none(locals()))
 
 
 @app.command()
@@ -281,13 +328,16 @@ def auction(
     out: RunFolder = None,
     as_json: Json = False,
 ) -> None:
-    """Train a blueprint for champion by Monte Carlo CFR."""
+    """Train a blueprint of format 1 for Auction Hold'em, as the shipped champion has.
+
+    With --minutes or --method, it is trained as any other poker variant is.
+    """
     from upcard.display.training import blueprint_summary
-    from upcard.poker.blueprint.training import BlueprintSettings, train_blueprint
+    from upcard.poker.blueprint.format_1.training import BlueprintSettings, train_auction_blueprint
 
     settings = BlueprintSettings(**changes)
     with output.running("Training", out, "train") as (folder, progress):
-        result = train_blueprint(
+        result = train_auction_blueprint(
             settings, out=folder, seed=seed, workers=workers, progress=progress
         )
     output.report_run(result, blueprint_summary, as_json=as_json)

@@ -13,6 +13,8 @@ class TrainedBy(NamedTuple):
     run_kind: str
     weights_file: str
     """The file in that folder which the bot is given as its option `weights`."""
+    earlier_kind: str = ""
+    """Another kind of run whose folders it still plays."""
 
 
 class StatedChoice(NamedTuple):

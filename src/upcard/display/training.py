@@ -1,12 +1,12 @@
 """How the result of a training is shown on a terminal, in a report and in a notebook."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from upcard.display import html
 from upcard.display.commands import command_line
 from upcard.display.tables import table
 from upcard.display.views import Summary, notebook_view
-from upcard.poker.blueprint.training import BlueprintTraining
+from upcard.poker.blueprint.results import BlueprintTraining, StrengthCheck
 from upcard.toepen.training import Training, WinRate
 
 # The win rates that DeepToep (github.com/mxh/deeptoep) reports, each from 1,000 games.
@@ -58,7 +58,25 @@ def blueprint_summary(result: BlueprintTraining) -> Summary:
         f"Trained {result.choices:,} choices on {result.deals:,} deals in {result.seconds:.0f} s, "
         f"seed {result.seed}."
     )
-    yield f"The run is a bot: {command_line('match', 'auction', result.run, 'champion')}"
+    if result.strength:
+        yield from ("", table(*strength_table(result.strength), text_columns=0), "")
+    opponent = "champion" if result.game == "auction" else "nimoa"
+    yield f"The run is a bot: {command_line('match', result.game, result.run, opponent)}"
+
+
+def strength_table(
+    checks: Sequence[StrengthCheck],
+) -> tuple[tuple[str, ...], list[tuple[str, ...]]]:
+    """Return the header and the rows of a blueprint's measurements, in chips a hand."""
+    header = ("Deals", f"Chips a hand from {checks[0].opponent}", "Lost to a local best response")
+    return header, [
+        (
+            f"{each.deals:,}",
+            f"{each.mean:+.2f} ± {each.stderr:.2f}",
+            f"{each.lbr:.2f} ± {each.lbr_stderr:.2f}",
+        )
+        for each in checks
+    ]
 
 
 @notebook_view.register

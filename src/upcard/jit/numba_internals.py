@@ -14,7 +14,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import cgutils, codegen, compiler, config, serialize
+from numba.core import cgutils, codegen, compiler, config, serialize, sigutils
 from numba.extending import register_jitable
 
 from upcard.jit import cache
@@ -144,7 +144,9 @@ class _KernelCache:
 
     def _entry_name(self, argument_types: Any, code_generator: Any) -> str:
         processor = code_generator.magic_tuple()
-        digest = fingerprint((self._dispatcher, argument_types, processor, _toolchain()))
+        # A dispatcher passes on what `compile` was given, which may be a whole signature.
+        signature = sigutils.normalize_signature(argument_types)
+        digest = fingerprint((self._dispatcher, signature, processor, _toolchain()))
         return f"{self._dispatcher.__module__}.{self._dispatcher.__name__}.{digest[:24]}"
 
 

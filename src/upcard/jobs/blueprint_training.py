@@ -1,17 +1,185 @@
-"""The kind of run that trains an Auction Hold'em blueprint by MCCFR. `upcard.train` starts one."""
+"""The kinds of run that train a poker blueprint by MCCFR. `upcard.train` starts one."""
 
+import functools
+import shlex
+import tempfile
+import time
+from pathlib import Path
+
+from upcard import catalog
+from upcard.catalog import Factory, GameLike
+from upcard.core.errors import InputError, SettingError
+from upcard.core.progress import OnProgress, Progress
+from upcard.core.seeds import choose_seed, stream_key
 from upcard.display.training import blueprint_summary
+from upcard.jobs.exploiting import exploit
+from upcard.jobs.matches import match
 from upcard.jobs.run_kind import ResumeOptions, RunKind
-from upcard.poker.blueprint.strategy import RUN_KIND
-from upcard.poker.blueprint.training import BlueprintTraining, resume_blueprint
+from upcard.poker.blueprint.abstract_game import AbstractGame
+from upcard.poker.blueprint.format_1 import strategy as format_1
+from upcard.poker.blueprint.format_1.training import resume_blueprint
+from upcard.poker.blueprint.results import BlueprintTraining, StrengthCheck
+from upcard.poker.blueprint.settings import ABSTRACTION_SETTINGS, MccfrSettings
+from upcard.poker.blueprint.strategy import RUN_KIND, Blueprint
+from upcard.poker.blueprint.trainer import buckets_that_fit, survey
+from upcard.poker.blueprint.training import BlueprintJob, BlueprintLoop
+from upcard.poker.rules import Variant
 from upcard.reports.blueprint_training import blueprint_page
-from upcard.runtime.runs import Run
+from upcard.runtime.checkpoints import Arrays
+from upcard.runtime.files import PathLike, user_path
+from upcard.runtime.manifests import Manifest, stored_settings
+from upcard.runtime.run_files import BLUEPRINT_FILE, CHECKPOINT_FILE
+from upcard.runtime.runs import Run, read_run, require_free_folder, start_run
+
+_OPPONENT = "nimoa"
+_LEAST_DEALS_TO_MEASURE = 10_000_000
+_DEALS_PER_MATCH_HAND, _MATCH_HANDS = 10_000, (2000, 40_000)
+_DEALS_PER_LBR_HAND, _LBR_HANDS = 100_000, (200, 8000)
+_SEED_LIMIT = 2**32
+
+
+def train_blueprint(
+    game: GameLike,
+    settings: MccfrSettings,
+    *,
+    out: PathLike,
+    start_from: PathLike | None,
+    seed: int | None,
+    workers: int,
+    progress: OnProgress,
+) -> BlueprintTraining:
+    """Train a blueprint as a run in `out`, which is made only once its size is known to fit."""
+    began = time.monotonic()
+    seed, factory = choose_seed(seed), catalog.game_factory(game)
+    variant = _checked_variant(factory)
+    require_free_folder(out)
+    surveyed = None
+    if start_from is None:
+        progress(Progress(0, 1, "finding the game's public states"))
+        completed = settings.completed(workers)
+        surveyed = survey(variant, completed, seed)
+        is_given = settings.buckets is not None
+        buckets = buckets_that_fit(variant, surveyed, completed.buckets or 0, is_given=is_given)
+        completed = completed.replace(buckets=buckets)
+    else:
+        start_from = user_path(start_from).absolute()
+        completed = _settings_to_go_on(read_run(start_from), settings, variant)
+    stored = {
+        "game": catalog.stored_form(factory),
+        "mccfr": completed.model_dump(mode="json"),
+        "start_from": start_from and str(start_from),
+    }
+    manifest = Manifest(kind=RUN_KIND, settings=stored, seed=seed, rules_version=variant.version)
+    with start_run(out, manifest) as run:
+        job = _job(run, factory, completed, workers)._replace(surveyed=surveyed)
+        return BlueprintLoop(run, job, progress, time.monotonic() - began).complete()
 
 
 def _resume(run: Run, options: ResumeOptions) -> BlueprintTraining:
-    return resume_blueprint(run, options.workers, options.progress)
+    if run.is_finished:
+        return run.result(BlueprintTraining)
+    stored = run.manifest.settings
+    with stored_settings(run.folder):
+        settings = MccfrSettings(**stored["mccfr"])
+        factory = catalog.restored_factory(
+            stored["game"], catalog.game_factory, allow_changed_data=options.allow_changed_data
+        )
+        job = _job(run, factory, settings, options.workers)
+    run.require_rules(job.game.version)
+    return BlueprintLoop(run, job, options.progress, 0.0).complete()
+
+
+def _checked_variant(factory: Factory) -> Variant:
+    game = catalog.checked_game(factory)
+    if not isinstance(game, Variant):
+        raise InputError(f"a blueprint is for one hand of a poker variant, not for {factory.name}.")
+    return game
+
+
+def _settings_to_go_on(earlier: Run, settings: MccfrSettings, game: Variant) -> MccfrSettings:
+    """Return the settings with the abstraction of an earlier run, once that is seen to suit."""
+    for name in ABSTRACTION_SETTINGS:
+        if getattr(settings, name) is not None:
+            raise SettingError(name, "cannot change when a training goes on from another.")
+    if not AbstractGame.from_arrays(_last_state(earlier.folder)).fits(game):
+        raise InputError(f"{earlier.folder} was trained for a game with other rules.")
+    with stored_settings(earlier.folder):
+        kept = {name: earlier.manifest.settings["mccfr"][name] for name in ABSTRACTION_SETTINGS}
+        return settings.with_a_limit().replace(**kept)
+
+
+def _last_state(folder: Path) -> Arrays:
+    earlier = read_run(folder)
+    if earlier.manifest.kind != RUN_KIND:
+        raise InputError(
+            f"{folder} is a run of the kind {earlier.manifest.kind}, and a training can only go on "
+            f"from one of the kind {RUN_KIND}."
+        )
+    if not (state := earlier.saved_arrays()):
+        raise InputError(
+            f"{folder} has no {CHECKPOINT_FILE}, which holds the regrets to go on from."
+        )
+    return state
+
+
+def _job(run: Run, factory: Factory, settings: MccfrSettings, workers: int) -> BlueprintJob:
+    start_from, seed = run.manifest.settings["start_from"], run.manifest.seed
+    words = ["upcard", "train", factory.name, "--method", "blueprint", "--seed", str(seed)]
+    expected_deals, game = settings.expected_deals(workers), _checked_variant(factory)
+    measure = functools.partial(_measure, factory.spec or game, expected_deals, seed, workers)
+    return BlueprintJob(
+        game,
+        factory.name,
+        settings,
+        workers,
+        shlex.join([*words, "--from", start_from] if start_from else words),
+        measure if settings.measure and expected_deals >= _LEAST_DEALS_TO_MEASURE else None,
+        lambda: _last_state(Path(start_from)) if start_from else None,
+    )
+
+
+def _measure(
+    game: GameLike, expected_deals: float, seed: int, workers: int, blueprint: Blueprint, deals: int
+) -> StrengthCheck:
+    """Play against a fixed bot and a local best response, on the same deals each time."""
+
+    def hands(deals_per_hand: int, bounds: tuple[int, int]) -> int:
+        least, most = bounds
+        return min(max(round(expected_deals / deals_per_hand / least) * least, least), most)
+
+    seed = int(stream_key(seed, "strength")) % _SEED_LIMIT
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, BLUEPRINT_FILE)
+        blueprint.write(path)
+        bot = f"champion:adapt=false,lock=false,weights={path}"
+        played = match(
+            game,
+            bot,
+            _OPPONENT,
+            hands(_DEALS_PER_MATCH_HAND, _MATCH_HANDS),
+            aivat=False,
+            seed=seed,
+            workers=workers,
+        )
+        bound = exploit(
+            game,
+            bot,
+            hands(_DEALS_PER_LBR_HAND, _LBR_HANDS),
+            method="lbr",
+            seed=seed,
+            workers=workers,
+        )
+    return StrengthCheck(
+        deals, _OPPONENT, played.mean, played.stderr, bound.exploitability, bound.stderr
+    )
 
 
 BLUEPRINT_TRAINING = RunKind(
     name=RUN_KIND, resume=_resume, summary=blueprint_summary, report=blueprint_page
+)
+AUCTION_TRAINING = RunKind(
+    name=format_1.RUN_KIND,
+    resume=lambda run, options: resume_blueprint(run, options.workers, options.progress),
+    summary=blueprint_summary,
+    report=blueprint_page,
 )

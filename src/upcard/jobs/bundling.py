@@ -27,6 +27,7 @@ from upcard import catalog
 from upcard.catalog import Factory
 from upcard.catalog.contests import ContestGame, ContestLike, contest_game
 from upcard.catalog.dependencies import files_named_by, normalised
+from upcard.catalog.names import all_bot_names
 from upcard.catalog.options import folder_in
 from upcard.catalog.python_files import read_source
 from upcard.catalog.trial import opened_in_trial
@@ -35,7 +36,7 @@ from upcard.core.game import Game
 from upcard.core.results import json_of
 from upcard.jobs.bot_folders import RUN_COMMAND
 from upcard.jobs.starters import TEMPLATES
-from upcard.poker.blueprint.strategy import SHIPPED_FILE
+from upcard.poker.blueprint.shipped import SHIPPED_FOLDER
 from upcard.poker.pokerbots.folders import COMMANDS_FILE, find_python
 from upcard.poker.pokerbots.skeletons import BUNDLE_FILE
 from upcard.runtime.file_access import OpenedFiles
@@ -127,7 +128,7 @@ def bundle_bot(
         raise InputError("only a named bot, a run or a Python file can be bundled.")
     with atomic_folder(out) as folder:
         opened = opened_in_trial(contest.factory, [factory])
-        _copy_upcard(folder, with_blueprint=SHIPPED_FILE in opened.shipped)
+        _copy_upcard(folder, opened)
         contents = _copy_bot(factory, contest.game, opened, folder) | _copy_game(contest, folder)
         (folder / BUNDLE_FILE).write_text(json.dumps(contents) + "\n")
         # If the kernels do not suit the host after all, its build step compiles them again.
@@ -145,11 +146,10 @@ def bundle_bot(
     return Bundle(out, factory.name, vendor, size, tuple(files))
 
 
-def _copy_upcard(folder: Path, *, with_blueprint: bool) -> None:
-    """Copy the parts of upcard that a poker bot can use. The blueprint is the largest file."""
+def _copy_upcard(folder: Path, opened: OpenedFiles) -> None:
+    """Copy the parts of upcard that a poker bot can use, and only the blueprints that it does."""
     left_out = {_PACKAGE / name for name in _UNUSED_PACKAGES}
-    if not with_blueprint:
-        left_out.add(SHIPPED_FILE)
+    left_out |= set(SHIPPED_FOLDER.iterdir()).difference(opened.shipped)
 
     def ignored(parent: str, names: list[str]) -> list[str]:
         return [name for name in names if name == "__pycache__" or Path(parent, name) in left_out]
@@ -181,7 +181,7 @@ def _copy_bot(factory: Factory, game: Game, opened: OpenedFiles, folder: Path) -
         working_folder, file = _copy_code_and_data(factory, opened, folder)
         parts = [_relative(file, working_folder), factory.target]
     else:  # A run is a named bot with weights of its own.
-        names = {target: name for name, target in catalog.bot_names(game).items()}
+        names = {target: name for name, target in all_bot_names(game).items()}
         working_folder, parts = folder, [names[factory.target]]
 
     options = dict(factory.options)

@@ -1,7 +1,7 @@
 """Every kind of run. A new kind is a module that defines a `RunKind`, and one entry here."""
 
 from upcard.core.errors import InputError, quoted
-from upcard.jobs.blueprint_training import BLUEPRINT_TRAINING
+from upcard.jobs.blueprint_training import AUCTION_TRAINING, BLUEPRINT_TRAINING
 from upcard.jobs.cfr_training import CFR_TRAINING
 from upcard.jobs.dqn_training import DQN_TRAINING
 from upcard.jobs.evolution import EVOLUTION
@@ -15,6 +15,7 @@ from upcard.jobs.solve import SOLVE
 from upcard.runtime.runs import Run
 
 RUN_KINDS = [
+    AUCTION_TRAINING,
     BLUEPRINT_TRAINING,
     CFR_TRAINING,
     DQN_TRAINING,

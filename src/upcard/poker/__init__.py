@@ -57,7 +57,8 @@ from upcard.poker.rules.view import CardEvent, Stage
 from upcard.poker.starting_hands import starting_hand_equities
 
 if TYPE_CHECKING:
-    from upcard.poker.blueprint.training import BlueprintSettings
+    from upcard.poker.blueprint.format_1.training import BlueprintSettings
+    from upcard.poker.blueprint.settings import MccfrSettings
     from upcard.poker.spots import (
         Estimate,
         Leaves,
@@ -93,6 +94,7 @@ __all__ = [
     "HandStrength",
     "Holdem",
     "Leaves",
+    "MccfrSettings",
     "Move",
     "Needs",
     "Payoff",
@@ -136,7 +138,9 @@ def __getattr__(name: str) -> object:
     A bot in a match has no time to load them, and a bundled bot lacks the libraries they need.
     """
     if name == "BlueprintSettings":
-        return getattr(import_module("upcard.poker.blueprint.training"), name)
+        return getattr(import_module("upcard.poker.blueprint.format_1.training"), name)
+    if name == "MccfrSettings":
+        return getattr(import_module("upcard.poker.blueprint.settings"), name)
     if name in __all__:
         return getattr(import_module("upcard.poker.spots"), name)
     raise AttributeError(f"module 'upcard.poker' has no attribute {name!r}")

@@ -13,9 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from upcard.poker.combos import all_combos
-from upcard.poker.rules import Action, View
+from upcard.poker.rules import Action, View, betting, records
+from upcard.poker.rules.betting import BettingRound
 from upcard.poker.rules.streets import HOLE_CARDS
-from upcard.poker.rules.variant import BIG_BLIND, SMALL_BLIND, STACK
+from upcard.poker.rules.variant import BIG_BLIND, BLINDS, STACK
 from upcard.poker.solver.public_tree import Node, RoundEnd
 from upcard.poker.starting_hands import CELL_OF_COMBO
 
@@ -29,36 +30,36 @@ _FOLD, _CHECK, _CALL = _PASSIVE = ("f", "x", "c")
 _ALL_IN = "a"
 
 
-def preflop_tree(
-    seat: int = 0, own_bet: int = SMALL_BLIND, their_bet: int = BIG_BLIND, raises: int = 0
-) -> Node:
-    """Return the betting tree from a decision of `seat`. By default, that is the whole tree."""
-    is_facing_bet = their_bet > own_bet
-    children = [Node(seat, [], RoundEnd.FOLD, own_bet, _FOLD)] if is_facing_bet else []
+def preflop_tree() -> Node:
+    """Return the betting tree, which it finds by stepping the rules."""
+    stacks = [STACK - blind for blind in BLINDS]
+    return _tree_from(BettingRound(stacks, list(BLINDS), seat=0, min_bet=BIG_BLIND), raises=0)
 
-    is_limp = is_facing_bet and not raises
-    call = (
-        preflop_tree(1, their_bet, their_bet)
-        if is_limp
-        else Node(end=RoundEnd.LEAF, stake=their_bet)
-    )
-    call.action = _CALL if is_facing_bet else _CHECK
+
+def _tree_from(state: BettingRound, raises: int) -> Node:
+    own_bet, their_bet, to_call = state.bets[state.seat], max(state.bets), betting.to_call(state)
+    children = [Node(state.seat, [], RoundEnd.FOLD, own_bet, _FOLD)] if to_call else []
+
+    called, is_closed = state.after(records.CALL)
+    call = Node(end=RoundEnd.LEAF, stake=their_bet) if is_closed else _tree_from(called, raises)
+    call.action = _CALL if to_call else _CHECK
     children.append(call)
 
-    for name, total in _raise_totals(their_bet, raises).items():
-        child = preflop_tree(1 - seat, their_bet, total, raises + 1)
-        child.action = name
-        children.append(child)
-    return Node(seat, children, stake=own_bet)
+    for name, total in _raise_totals(state, raises).items():
+        raised, _ = state.after(records.RAISE, total)
+        children.append(_tree_from(raised, raises + 1))
+        children[-1].action = name
+    return Node(state.seat, children, stake=own_bet)
 
 
-def _raise_totals(their_bet: int, raises: int) -> dict[str, int]:
+def _raise_totals(state: BettingRound, raises: int) -> dict[str, int]:
     """Return each raise's total by its name. The all-in replaces those of half a stack or more."""
-    if their_bet >= STACK:
+    _, all_in = betting.raise_bounds(state)
+    if not all_in:
         return {}
     sizes = _RAISE_SIZES[raises] if raises < len(_RAISE_SIZES) else ()
-    totals = {str(size): round(_total_of_raise(their_bet, size)) for size in sizes}
-    return {name: total for name, total in totals.items() if 2 * total < STACK} | {_ALL_IN: STACK}
+    totals = {str(size): round(_total_of_raise(max(state.bets), size)) for size in sizes}
+    return {name: total for name, total in totals.items() if 2 * total < all_in} | {_ALL_IN: all_in}
 
 
 def _total_of_raise(their_bet: int, size: float) -> float:

@@ -2,8 +2,7 @@
 
 A decision gets a share of the spare time, in proportion to its street's ratio, out of all the
 decisions that are expected in the remaining hands. This follows the time manager of GTO Wizard's
-entry to MIT Pokerbots 2024 (gtowizard-ai/mitpoker-2024). The bots also ask here whether they lead
-by so much that they can fold through the rest of the contest.
+entry to MIT Pokerbots 2024 (gtowizard-ai/mitpoker-2024).
 """
 
 import math
@@ -13,7 +12,6 @@ from typing import NamedTuple
 
 from upcard.core.errors import whole_number
 from upcard.core.game import CONTEST_DEALS
-from upcard.poker.rules import View
 from upcard.poker.solver.cfr import Solver
 
 Solve = Callable[[Solver, float], None]
@@ -42,7 +40,7 @@ class StreetDemand(NamedTuple):
 
 
 class TimeManager:
-    """Follows one contest: the hands played, the chips won, and the solves on each street.
+    """Follows one contest: the hands played, and the solves on each street.
 
     Args:
         demands: The demand of each street on which the bot solves, by the size of its board.
@@ -51,7 +49,6 @@ class TimeManager:
     def __init__(self, demands: Mapping[int, StreetDemand]) -> None:
         self._demands = demands
         self._hands_played = 0
-        self._winnings = 0.0
         self._decisions = {
             street: demand.decisions_per_hand * _PRIOR_HANDS for street, demand in demands.items()
         }
@@ -76,18 +73,9 @@ class TimeManager:
         """Count a decision that was allotted time, once it is taken."""
         self._decisions[board_size] += 1
 
-    def can_fold_to_win(self, view: View) -> bool:
-        """Return whether the bot would still be ahead after folding this hand and all the rest."""
-        put_in = (view.pot + view.their_stack - view.stack) / 2
-        orbits, odd_hands = divmod(self.hands_left - 1, 2)
-        next_blind = view.blinds[1 - view.seat]
-        blinds_to_come = orbits * sum(view.blinds) + odd_hands * next_blind
-        return self._hands_played < CONTEST_DEALS and self._winnings > put_in + blinds_to_come
-
-    def end_hand(self, payoff: float) -> None:
-        """Count a finished hand, in which the bot won `payoff` chips."""
+    def end_hand(self) -> None:
+        """Count a finished hand."""
         self._hands_played += 1
-        self._winnings += payoff
 
 
 def checked_iterations(iterations: int | None) -> int | None:

@@ -1,10 +1,11 @@
 """Turning MCCFR's sums into the average strategy, in the compact form that a blueprint stores.
 
 Many infosets are seldom visited, so their averages are noisy. Each average is therefore smoothed
-towards the one for the same cards in all history buckets together. That pooled average is in turn
-smoothed towards the one for the same cluster on all board textures.
+towards the one for the same bucket in all history buckets together. That pooled average is in turn
+smoothed towards those of the nearest buckets.
 """
 
+import itertools
 from typing import Any
 
 import numpy as np
@@ -12,57 +13,59 @@ from numpy.typing import NDArray
 
 from upcard.jit.simd_floats import FloatArray
 from upcard.learn.cfr.regrets import NEGLIGIBLE
-from upcard.poker.blueprint.history_abstraction import PREFLOP
-from upcard.poker.blueprint.layout import POOLED_HISTORY, TEXTURES, InfosetLayout
-from upcard.poker.blueprint.mccfr import SHARE_SUM, SHARE_WEIGHT
+from upcard.poker.blueprint.card_abstraction import CardAbstraction
+from upcard.poker.blueprint.layout import InfosetLayout
 
-_PROBABILITY_STEPS = 24
-"""Probabilities are rounded to this many parts, so that the file compresses well."""
 _PRIOR_VISITS = 20
-"""A pooled average counts as this many visits. An infoset with fewer stores no strategy."""
-_MIN_PRICE_VISITS = 30
+"""A pooled average counts as this many visits."""
+_NEIGHBOURS = 6
+_COARSE_STEPS, _FINE_STEPS = 24, 240
+"""Probabilities are rounded to so many parts. The coarse ones make the file much smaller."""
+_VISITS_FOR_FINE_STEPS = 20_000
+_LEAST_PROBABILITY = 0.01
+"""A smaller one is mostly left over from the first iterations, and is dropped."""
 
 
 def average_strategy(
-    layout: InfosetLayout, sums: FloatArray, last_weight: float
+    layout: InfosetLayout, cards: CardAbstraction, sums: FloatArray, last_weight: float
 ) -> NDArray[np.uint8]:
     """Return the weight of every action. `last_weight` is what the last visit added to `sums`."""
     weights = np.zeros(layout.size, np.uint8)
-    prior = _PRIOR_VISITS * last_weight
-    for stage, spr_bucket, seat in layout.block_keys():
-        block = layout.block(sums, stage, spr_bucket, seat).astype(np.float64)
-        offsets = layout.node_offsets(stage, spr_bucket, seat)
-        pooled = block.sum(axis=1, keepdims=True)
-        if stage != PREFLOP:
-            pooled += prior * _average_over_textures(pooled, offsets)
-        pooled = _normalised(pooled, offsets)
-        is_well_visited = _node_totals(block, offsets) >= prior
-        strategy = np.where(is_well_visited, _normalised(block + prior * pooled, offsets), 0)
-        strategy[:, [POOLED_HISTORY]] = pooled
-        layout.block(weights, stage, spr_bucket, seat)[:] = np.rint(_PROBABILITY_STEPS * strategy)
+    prior = np.float32(_PRIOR_VISITS * last_weight)
+    neighbours = [
+        _neighbours(cards.centroids_of(stage)) for stage in range(len(layout.bucket_counts))
+    ]
+    all_numbers = range(len(layout.states))
+    for (stage, *_), group in itertools.groupby(all_numbers, lambda each: layout.states[each][:-1]):
+        numbers = list(group)
+        for seat in range(2):
+            if not (offsets := layout.tree_of(numbers[0]).offsets_of(seat)):
+                continue
+            blocks = np.array([layout.block(sums, number, seat) for number in numbers])
+            pooled = blocks.sum(axis=0)
+            pooled += prior * normalised(pooled[neighbours[stage]].sum(axis=1), offsets)
+            strategy = normalised(blocks + prior * normalised(pooled, offsets), offsets)
+            is_exact = node_totals(blocks, offsets) >= _VISITS_FOR_FINE_STEPS * last_weight
+            steps = np.where(is_exact, np.float32(_FINE_STEPS), np.float32(_COARSE_STEPS))
+            rounded = np.rint(steps * strategy) * (strategy >= _LEAST_PROBABILITY)
+            for number, block in zip(numbers, rounded, strict=True):
+                layout.block(weights, number, seat)[:] = block
     return weights
 
 
-def mean_pot_shares(shares: NDArray[np.float64], last_weight: float) -> NDArray[np.float32]:
-    """Return `Blueprint.pot_shares` from the sums in `RegretTables.shares`."""
-    sums, weights = shares[..., SHARE_SUM], shares[..., SHARE_WEIGHT]
-    is_known = weights >= _MIN_PRICE_VISITS * last_weight
-    return np.where(is_known, sums / weights.clip(min=NEGLIGIBLE), np.nan).astype(np.float32)
-
-
-def _average_over_textures(block: NDArray[Any], offsets: list[int]) -> NDArray[Any]:
-    """Return, for each card bucket, the strategy of its cluster on all textures together."""
-    holders, histories, _, actions = block.shape
-    by_cluster = block.reshape(holders, histories, -1, TEXTURES, actions).sum(axis=3)
-    return _normalised(by_cluster, offsets).repeat(TEXTURES, axis=2)
-
-
-def _node_totals(rows: NDArray[Any], offsets: list[int]) -> NDArray[Any]:
+def node_totals(rows: NDArray[Any], offsets: list[int]) -> NDArray[Any]:
     """Return, in the place of each action, the sum over all actions of its node."""
     lengths = np.diff(offsets, append=rows.shape[-1])
     return np.add.reduceat(rows, offsets, axis=-1).repeat(lengths, axis=-1)
 
 
-def _normalised(rows: NDArray[Any], offsets: list[int]) -> NDArray[Any]:
-    normalised: NDArray[Any] = rows / _node_totals(rows, offsets).clip(min=NEGLIGIBLE)
-    return normalised
+def normalised(rows: NDArray[Any], offsets: list[int]) -> NDArray[Any]:
+    """Scale each node's actions so that they add up to 1, unless all are 0."""
+    scaled: NDArray[Any] = rows / node_totals(rows, offsets).clip(min=NEGLIGIBLE)
+    return scaled
+
+
+def _neighbours(centroids: FloatArray) -> NDArray[np.intp]:
+    """Return, for each bucket, itself and those nearest to it."""
+    distances = np.array([np.square(centroids - each).sum(axis=1) for each in centroids])
+    return distances.argsort(axis=1)[:, :_NEIGHBOURS]

@@ -1,192 +1,229 @@
-"""Card abstraction: putting hands of similar strength and potential into one bucket.
+"""Card abstraction: a hand's *bucket* at a stage is the centroid that is nearest to its features.
 
-A hand's *percentile* is the share that it beats of all hands of the opponent's size. A hand has
-five features. Four are the means, over the next card, of its percentile to the powers 1, 3, 9 and
-27. These are its chances against the best of that many hands. The fifth comes from its percentile
-now. A draw is weak now, but its mean hardly falls with the power, which tells it from a made hand.
-
-A hand's *cluster* is the nearest of some centroids, which `training_deals` finds by k-means. Its
-*card bucket* is that cluster together with the board's texture. Before the flop there is no
-abstraction: each of the 169 starting hands is a bucket.
+The features come from `feature_network`, and `card_learning` finds the network and the centroids.
+For a discard, the network values the hand that each card would leave. The features are then those
+of the best choice, with how much worse the second best is.
 """
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from upcard.core.cards import DECK_SIZE, RANKS, SUITS
-from upcard.jit.kernels import kernel, kernel_helper, u64
-from upcard.poker.auction.third_card import third_card_values
-from upcard.poker.blueprint.history_abstraction import BIDS, FLOP, RIVER, STAGE_NAMES, TURN
-from upcard.poker.blueprint.layout import TEXTURES
-from upcard.poker.blueprint.percentiles import (
-    NO_NEXT_CARD,
-    TOTAL,
-    CardArray,
-    Counts,
-    percentile_table,
+from upcard.jit.intrinsics import trailing_zeros
+from upcard.jit.kernels import i64, kernel, kernel_helper, short_kernel, u64
+from upcard.jit.simd_floats import WIDE, FloatArray, load_wide, store
+from upcard.poker.blueprint.action_abstraction import DISCARD_CHOICES
+from upcard.poker.blueprint.card_inputs import NO_CARD, describe, new_sight
+from upcard.poker.blueprint.feature_network import (
+    FEATURES,
+    IF_THEY_FOLD,
+    PREDICTION,
+    VALUE,
+    FeatureNetwork,
+    predict,
 )
-from upcard.poker.combos import as_hand, combo_index
-from upcard.poker.evaluator.incremental import Hand, add_card, hand_of, join, strength_of
-from upcard.poker.evaluator.tables import CARD_MASK
-from upcard.poker.rules.streets import FLOP_BOARD, RIVER_BOARD
+from upcard.poker.combos import mask_of
+from upcard.poker.evaluator.tables import CARD_MASK, MASK_BITS_PER_SUIT, SUIT_COUNT
+from upcard.poker.range_policy import Hands
+from upcard.poker.rules import View
+from upcard.poker.rules.hand_rules import HandRules
+from upcard.poker.rules.records import HAND, Record, announcement_code
 
-Floats = NDArray[np.float32]
+_FAR_AWAY = 1e6
+"""The features of the centroids that only fill up a vector."""
+_WEIGHT_OF_GAP = 3.0
+"""How much the gap between two discards counts, beside the other features."""
 
-FEATURES = 5
-BEST_OF_1, BEST_OF_3, BEST_OF_9, BEST_OF_27, PRESENT_STRENGTH = range(FEATURES)
-# Two cards are seldom the best of 27 hands of three, so the auction can reuse that column.
-_THIRD_CARD_VALUE = BEST_OF_27
-_PRESENT_WEIGHT, _THIRD_CARD_WEIGHT = 0.5, 3.0
+CHOICE = np.dtype([("bucket", np.int32), ("discards", np.int8, DISCARD_CHOICES)], align=True)
+"""A hand's bucket and, if it must give up a card, its best choices."""
 
-# A board's suits are counted in one number, with four bits for each suit.
-_SUIT_COUNTERS = np.tile(1 << 4 * np.arange(len(SUITS)), len(RANKS))
-_ONE_IN_EACH_COUNTER, _COUNTER_TOP_BIT = 0x1111, 8
-
-
-class Clustering(NamedTuple):
-    """A kind of hand that has centroids of its own: a stage, and each player's number of cards."""
-
-    stage: int
-    own_cards: int
-    their_cards: int
-
-    @property
-    def array_name(self) -> str:
-        """The name under which files store its centroids, as [feature, cluster]."""
-        return f"centres/{STAGE_NAMES[self.stage]}/{self.own_cards}v{self.their_cards}"
-
-
-HOLE_SIZES_AFTER_AUCTION = ((2, 3), (3, 2), (3, 3))
-BIDDING_CLUSTERING = Clustering(BIDS, 2, 2)
-CLUSTERINGS = (
-    BIDDING_CLUSTERING,
-    *(
-        Clustering(stage, *sizes)
-        for stage in (FLOP, TURN, RIVER)
-        for sizes in HOLE_SIZES_AFTER_AUCTION
-    ),
+BUCKET_SCRATCH = np.dtype(
+    [
+        ("point", np.float32, FEATURES),
+        ("runner_up", np.float32, FEATURES),
+        ("distances", np.float32, WIDE),
+        ("firsts", np.float32, WIDE),
+        ("prediction", PREDICTION),
+    ],
+    align=True,
 )
 
 
-class BoardFeatures:
-    """Computes the features of hands on one board, against an opponent with `their_cards` cards."""
+class CardAbstraction(NamedTuple):
+    """All that decides the bucket of a hand.
 
-    def __init__(self, board: Sequence[int], their_cards: int) -> None:
-        self._board = board
-        self._percentiles = percentile_table(board, their_cards)
-
-    def features(self, hands: NDArray[Any], rivers: CardArray | None = None) -> Floats:
-        """Return [hand, feature].
-
-        Args:
-            hands: [hand, card]. No hand may share a card with the board.
-            rivers: If given, a river card for each hand, which is added to this board of four.
-        """
-        features = np.empty((len(hands), FEATURES), np.float32)
-        looks_ahead = rivers is None and len(self._board) < RIVER_BOARD
-        added = np.full(len(hands), NO_NEXT_CARD, np.uint8) if rivers is None else rivers.copy()
-        cards = np.array(hands, np.uint8, order="C")
-        _fill_features(as_hand(self._board), self._percentiles, cards, added, looks_ahead, features)
-        return features
-
-    def bidding_features(self, hands: NDArray[Any]) -> Floats:
-        """Return the features for the auction, which include the value of the third card."""
-        features = self.features(hands)
-        values = third_card_values(self._board)[combo_index(hands)]
-        features[:, _THIRD_CARD_VALUE] = _THIRD_CARD_WEIGHT * values
-        return features
-
-
-def buckets_of(features: Floats, centroids: Floats, textures: Any) -> NDArray[np.int64]:
-    """Return each hand's card bucket. `textures` has one texture for all hands, or one for each."""
-    clusters = np.empty(len(features), np.int64)
-    _nearest_centroids(features, centroids, np.empty(centroids.shape[1], np.float32), clusters)
-    buckets: NDArray[np.int64] = clusters * TEXTURES + textures
-    return buckets
-
-
-def textures_of(boards: Any) -> Any:
-    """Return the texture of a board, or of each row of boards, as a number from 0 to 3.
-
-    It is 1 if the board is paired, plus 2 if it has three cards of a suit, or two on the flop.
+    Attributes:
+        network: The feature network.
+        centroids: Flat, as [stage, feature, bucket], with `stride` places on the last axis.
+        bucket_counts: How many of those each stage uses.
+        stride: A multiple of a wide vector's length.
+        sees_suits: Whether the network's inputs tell suits apart.
     """
-    cards = np.asarray(boards, np.int64)
-    size = cards.shape[-1]
-    rank_bits = np.bitwise_or.reduce(1 << (cards // len(SUITS)), axis=-1)
-    is_paired = np.bitwise_count(rank_bits) < size
-    # Each suit's counter gets a head start, so that enough cards of the suit set its top bit.
-    enough = 2 if size == FLOP_BOARD else 3
-    head_starts = _ONE_IN_EACH_COUNTER * (_COUNTER_TOP_BIT - enough)
-    counters = _SUIT_COUNTERS[cards].sum(axis=-1) + head_starts
-    is_suited = (counters & (_ONE_IN_EACH_COUNTER * _COUNTER_TOP_BIT)) != 0
-    return is_paired + 2 * is_suited
+
+    network: FeatureNetwork
+    centroids: FloatArray
+    bucket_counts: NDArray[np.int64]
+    stride: int
+    sees_suits: bool
+
+    @classmethod
+    def from_centroids(
+        cls, network: FeatureNetwork, centroids: list[FloatArray], sees_suits: bool
+    ) -> "CardAbstraction":
+        """Make one from each stage's centroids, as [bucket, feature]."""
+        counts = np.array([len(each) for each in centroids], np.int64)
+        stride = -(-int(counts.max()) // WIDE) * WIDE
+        padded = np.full((len(centroids), FEATURES, stride), _FAR_AWAY, np.float32)
+        for stage, each in enumerate(centroids):
+            padded[stage, :, : len(each)] = each.T
+        return cls(network, padded.ravel(), counts, stride, sees_suits)
+
+    def centroids_of(self, stage: int) -> FloatArray:
+        """Return a stage's centroids, as [bucket, feature]."""
+        by_stage = self.centroids.reshape(-1, FEATURES, self.stride)
+        return by_stage[stage, :, : self.bucket_counts[stage]].T
 
 
-@kernel_helper
-def _powers(hand: Hand, percentiles: Counts) -> tuple[float, float, float, float]:
-    """Return a hand's percentile to the powers 1, 3, 9 and 27."""
-    power_1 = percentiles[u64(strength_of(hand))] / percentiles[TOTAL]
-    power_3 = power_1 * power_1 * power_1
-    power_9 = power_3 * power_3 * power_3
-    return power_1, power_3, power_9, power_9 * power_9 * power_9
+def sight_for(rules: HandRules, sees_suits: bool) -> NDArray[Any]:
+    """Return an array of one `SIGHT` for some rules."""
+    own_secret, _ = rules.sample_secrets.own
+    return new_sight(mask_of(rules.deck.cards), sees_suits, len(own_secret))
 
 
-@kernel_helper
-def _mean_powers(hand: Hand, table: Counts) -> tuple[float, float, float, float]:
-    """Return the means of `_powers` over the next card."""
-    _, used = hand
-    sum_1 = sum_3 = sum_9 = sum_27 = cards = 0.0
-    for card in range(u64(DECK_SIZE)):
-        if not used & CARD_MASK[card]:
-            power_1, power_3, power_9, power_27 = _powers(add_card(hand, card), table[card])
-            sum_1 += power_1
-            sum_3 += power_3
-            sum_9 += power_9
-            sum_27 += power_27
-            cards += 1
-    return sum_1 / cards, sum_3 / cards, sum_9 / cards, sum_27 / cards
+class RangeBucketer:
+    """Finds the buckets of the hands that a seat might hold, from its view alone."""
+
+    def __init__(self, cards: CardAbstraction, rules: HandRules) -> None:
+        self._cards = cards
+        self._rules = rules
+        self._sight = sight_for(rules, cards.sees_suits)
+        self._scratch = np.zeros(1, BUCKET_SCRATCH)
+
+    def choices(self, stage: int, view: View, hands: Hands, their_secret: str = "") -> NDArray[Any]:
+        """Return the `CHOICE` of each hand. `their_secret` is empty unless the seat knows it."""
+        self._sight["knows_their_secret"] = bool(their_secret)
+        choices = np.zeros(len(hands), CHOICE)
+        known = hand_as_seen(self._rules, view, their_secret)
+        masks = CARD_MASK[hands].sum(axis=1, dtype=np.uint64)
+        asked = stage, view.seat, bool(view.discards)
+        _choose_for_range(self._cards, self._sight, self._scratch, known, masks, asked, choices)
+        return choices
+
+
+def hand_as_seen(rules: HandRules, view: View, their_secret: str) -> NDArray[Any]:
+    """Return an array of one hand, with all that the network reads but the seat's hole cards."""
+    seat, other = view.seat, 1 - view.seat
+    hands = np.frombuffer(rules.with_secrets(seat, view.secret, their_secret), HAND)
+    hand = hands[0]
+    theirs, _ = view._replace(hole=()).seen_cards()
+    hand["masks"][2], hand["seen"][seat] = mask_of(view.board), mask_of(theirs)
+    hand["board"][: len(view.board)], hand["board_size"] = view.board, len(view.board)
+    hand["hole_sizes"][[seat, other]] = len(view.hole), view.their_cards
+    for stage in view.history():
+        for event in stage.events:
+            if event.kind == "announced":
+                hand["announced"][event.seat] = announcement_code(event.amount)
+    return hands
 
 
 @kernel
-def _fill_features(
-    board: Hand,
-    table: Counts,
-    hands: CardArray,
-    added: CardArray,
-    looks_ahead: bool,
-    features: Floats,
+def _choose_for_range(
+    cards: CardAbstraction,
+    sight: NDArray[Any],
+    scratch: NDArray[Any],
+    known: NDArray[Any],
+    masks: NDArray[np.uint64],
+    asked: tuple[int, int, bool],
+    choices: NDArray[Any],
 ) -> None:
-    for index in range(len(hands)):
-        hand = join(board, hand_of(hands[index]))
-        if added[index] != NO_NEXT_CARD:
-            hand = add_card(hand, added[index])
-        present = _powers(hand, table[added[index]])
-        powers = _mean_powers(hand, table) if looks_ahead else present
-        row = features[index]
-        row[BEST_OF_1], row[BEST_OF_3], row[BEST_OF_9], row[BEST_OF_27] = powers
-        row[PRESENT_STRENGTH] = _PRESENT_WEIGHT * present[BEST_OF_3]
+    _, seat, _ = asked
+    for number, mask in enumerate(masks):
+        known[0].masks[seat] = mask
+        choose(cards, sight[0], scratch[0], known[0], asked, choices[number])
 
 
-@kernel
-def _nearest_centroids(
-    features: Floats, centroids: Floats, distances: Floats, clusters: NDArray[np.int64]
+@short_kernel
+def choose(
+    cards: CardAbstraction,
+    sight: Record,
+    scratch: Record,
+    hand: Record,
+    asked: tuple[int, int, bool],
+    choice: Record,
 ) -> None:
-    for hand in range(len(features)):
-        for cluster in range(len(distances)):
-            distances[cluster] = 0
+    """Fill in a seat's `CHOICE`. `asked` has the stage, the seat, and whether it must discard."""
+    stage, _, _ = asked
+    find_features(cards.network, sight, scratch, hand, asked, choice)
+    choice.bucket = _nearest_centroid(cards, stage, scratch)
+
+
+@short_kernel
+def find_features(
+    network: FeatureNetwork,
+    sight: Record,
+    scratch: Record,
+    hand: Record,
+    asked: tuple[int, int, bool],
+    choice: Record,
+) -> None:
+    """Put a seat's features into `scratch.point`, and its best discards into `choice`."""
+    stage, seat, must_discard = asked
+    prediction, point, runner_up = scratch.prediction, scratch.point, scratch.runner_up
+    left, card = hand.masks[seat], i64(NO_CARD)
+    is_first = True
+    while is_first or (must_discard and left):
+        if must_discard:
+            card = _lowest_card(left)
+            left &= left - u64(1)
+        describe(sight, hand, seat, card, prediction.inputs)
+        predict(network, stage, prediction)
+        value = prediction.features[VALUE]
+        if is_first or value > point[VALUE]:
+            choice.discards[1] = card if is_first else choice.discards[0]
+            choice.discards[0] = card
+            _copy_features(runner_up, prediction.features if is_first else point)
+            _copy_features(point, prediction.features)
+        elif choice.discards[1] == choice.discards[0] or value > runner_up[VALUE]:
+            choice.discards[1] = card
+            _copy_features(runner_up, prediction.features)
+        is_first = False
+    if must_discard:  # The outputs from `IF_THEY_FOLD` on are free, since nobody folds or bids.
+        for output in range(IF_THEY_FOLD):
+            point[IF_THEY_FOLD + output] = _WEIGHT_OF_GAP * (point[output] - runner_up[output])
+
+
+@kernel_helper
+def _copy_features(target: FloatArray, source: FloatArray) -> None:
+    for feature in range(FEATURES):
+        target[feature] = source[feature]
+
+
+@kernel_helper
+def _lowest_card(cards: int) -> int:
+    """Return the card of a mask's lowest bit."""
+    suit, rank = divmod(i64(trailing_zeros(cards)), MASK_BITS_PER_SUIT)
+    return rank * SUIT_COUNT + suit
+
+
+@kernel_helper
+def _nearest_centroid(cards: CardAbstraction, stage: int, scratch: Record) -> int:
+    """Find the nearest centroid in each lane of a wide vector, and then the nearest of those."""
+    start = stage * FEATURES * cards.stride
+    firsts = load_wide(cards.centroids, start) * 0
+    least = firsts + np.inf
+    for first in range(0, cards.bucket_counts[stage], WIDE):
+        distances = firsts * 0
         for feature in range(FEATURES):
-            value = features[hand, feature]
-            coordinates = centroids[feature]
-            for cluster in range(len(distances)):
-                difference = coordinates[cluster] - value
-                distances[cluster] += difference * difference
-        nearest = 0
-        least = distances[0]
-        for cluster in range(len(distances)):
-            if distances[cluster] < least:
-                nearest = cluster
-                least = distances[cluster]
-        clusters[hand] = nearest
+            row = start + feature * cards.stride + first
+            difference = load_wide(cards.centroids, row) - scratch.point[feature]
+            distances += difference * difference
+        firsts = max(firsts, (distances < least) * first)
+        least = min(least, distances)
+    store(scratch.distances[:], 0, least)
+    store(scratch.firsts[:], 0, firsts)
+    best, nearest = 0, scratch.distances[0]
+    for lane in range(1, WIDE):
+        is_nearer = scratch.distances[lane] < nearest
+        best, nearest = (lane if is_nearer else best), min(nearest, scratch.distances[lane])
+    return min(i64(scratch.firsts[best]) + best, cards.bucket_counts[stage] - 1)

@@ -1,4 +1,4 @@
-"""Monte Carlo counterfactual regret minimisation (MCCFR) with external sampling.
+"""Monte Carlo counterfactual regret minimisation (MCCFR) with external sampling, for any variant.
 
 The method is from Lanctot, Waugh, Zinkevich and Bowling (2009, "Monte Carlo Sampling for Regret
 Minimization in Extensive Games"). On each deal, each seat in turn is the *traverser*. It tries all
@@ -12,13 +12,16 @@ I, and w the weight of the iteration:
 It departs from the paper in these ways:
 
 - Later iterations count for more: w grows as the square root of the iteration.
-- Actions of probability 0 are tried only on some visits, and keep their regrets on the others.
-- The opponent sometimes bids at random, so that every price is met.
-- Hands are played by the real rules with real chips. Only the actions on offer and what a player
-  remembers are abstract. The raises before the flop are jittered, so that every pot size is met.
+- Actions of probability 0 are tried only on some visits, and keep their regrets on the others. This
+  is pruning, as in Brown and Sandholm (2019, "Superhuman AI for multiplayer poker").
+- The opponent samples with common random numbers in all of the traverser's branches. So two bids or
+  discards with the same outcome have the same value, and the second is not played out.
+- The opponent sometimes bids at random, and the first round's raises are jittered, so that every
+  price and every size of pot is met.
 
-A cached kernel cannot recurse, so the traversal keeps a stack with a level for each open decision
-of the traverser.
+Hands are played by the rules kernel with real chips. Only the actions on offer and what a player
+remembers are abstract. A cached kernel cannot recurse, so the traversal keeps a stack, with a level
+for each open decision of the traverser.
 """
 
 import math
@@ -28,60 +31,83 @@ import numpy as np
 from numpy.typing import NDArray
 
 from upcard.core.seeds import Key
+from upcard.jit.intrinsics import trailing_zeros
 from upcard.jit.kernels import i64, kernel, kernel_helper, u64
 from upcard.jit.simd_floats import FloatArray, prefetch
 from upcard.jit.streams import next_uniform, open_stream
-from upcard.poker.blueprint.action_abstraction import raise_total
-from upcard.poker.blueprint.flat_layout import MAX_ACTIONS, PREFLOP_TREE, FlatLayout
+from upcard.poker.blueprint.action_abstraction import (
+    BID_BANDS,
+    MAX_ACTIONS,
+    STAGE_OVER,
+    bid_in_band,
+    raise_total,
+)
+from upcard.poker.blueprint.bucket_cache import BucketCache, cached_choice, new_bucket_cache
+from upcard.poker.blueprint.card_abstraction import CardAbstraction
+from upcard.poker.blueprint.flat_layout import FlatLayout
 from upcard.poker.blueprint.history_abstraction import (
-    BIDS,
-    NO_HOLDER,
-    NO_RAISER,
-    PREFLOP,
-    holder_of,
-    next_history_bucket,
+    card_state_of,
+    higher_bidder,
+    history_bucket_of,
     spr_bucket_of,
 )
-from upcard.poker.blueprint.layout import BID_BANDS, TEXTURES, InfosetLayout, bid_in_band
-from upcard.poker.rules import Auction
-from upcard.poker.rules.betting import raise_bounds
+from upcard.poker.blueprint.stages import first_betting_stage
+from upcard.poker.blueprint.state_survey import JITTER
+from upcard.poker.blueprint.training_table import TrainingTable, deal_hand, sign_for
+from upcard.poker.rules import Variant, betting, flow
 from upcard.poker.rules.dealer import pot_of
-from upcard.poker.rules.flow import apply, post, start
-from upcard.poker.rules.records import BID, CALL, HAND, NOBODY, RAISE, Record, copy_hand
-from upcard.poker.rules.streets import HOLE_CARDS, SLOTS, SPARE_SLOT
-from upcard.poker.rules.variant import BLINDS, STACK
+from upcard.poker.rules.records import (
+    BETS,
+    BID,
+    BIDS,
+    CALL,
+    CARDS,
+    DISCARD,
+    HAND,
+    NOBODY,
+    NOTHING,
+    RAISE,
+    Record,
+    copy_hand,
+)
 
 Records = NDArray[Any]
-
-SHARE_SUM, SHARE_WEIGHT = range(2)
-"""The last axis of `RegretTables.shares`."""
 
 _ABSTRACT_STATE = np.dtype(
     [
         ("rows", "i8", 2),  # Where each seat's infosets of this stage begin in the tables.
-        ("stage", "i4"),
-        ("spr_bucket", "i4"),
-        ("history_bucket", "i4"),
+        ("pot", "i8"),  # The pot at the start of this stage.
+        ("bids", "i8", 2),
         ("node", "i4"),
-        ("raiser", "i4"),  # The last seat to raise in this stage.
-        ("pot", "i4"),  # The pot at the start of this stage.
-    ]
+        ("discards", "i1", (2, 2)),
+        ("step", "i2"),
+        ("history_bucket", "i2"),
+        ("moves", "i2"),  # How many actions this stage has had.
+        ("leader", "i1"),  # The last seat to raise in this stage.
+        ("earlier_raiser", "i1"),  # The same for the betting round before it.
+    ],
+    align=True,
 )
 _VISIT = np.dtype(
     [
         ("infoset", "i8"),  # Where its actions begin in the tables.
+        ("outcome", "u8"),  # A hash of what came of the last bid or discard that was played out,
+        ("outcome_value", "f4"),  # and its value.
         ("action_count", "i4"),
         ("action", "i4"),  # The action that is being played out.
-        ("tries_all", "i4"),
-        ("their_band", "i4"),  # In the auction, the band that the opponent has sampled.
+        ("tried", "i4"),  # A bit for each action that is not pruned.
         ("strategy", "f4", MAX_ACTIONS),
         ("values", "f4", MAX_ACTIONS),
-    ]
+    ],
+    align=True,
 )
-_MAX_LEVELS = 64
+_DEAL = np.dtype([("key", "u8"), ("raise_factor", "f8"), ("bid_positions", "f8", 2)], align=True)
+"""The draws that hold for a whole deal. A bid's position is where it lies within its band."""
+
+_DECISIONS_PER_STEP = 5
+"""More than one seat can have in a tree."""
+_MOVES_PER_STEP = 16
 _FLOATS_PER_CACHE_LINE, _PREFETCHED_LINES = 16, 3
-_RAISE_FACTOR_INDEX = 2
-"""The index in `_Traversal.draws` that follows the two seats' own."""
 
 
 class RegretTables(NamedTuple):
@@ -92,19 +118,10 @@ class RegretTables(NamedTuple):
     Attributes:
         regrets: The cumulative regret of each action, in the order of the layout.
         sums: The weighted sum of the strategies played, from which their average is taken.
-        shares: The sums from which `Blueprint.pot_shares` is taken. It has the same axes, and then
-            one for `SHARE_SUM` and `SHARE_WEIGHT`.
     """
 
     regrets: FloatArray
     sums: FloatArray
-    shares: NDArray[np.float64]
-
-    @classmethod
-    def from_layout(cls, layout: InfosetLayout) -> "RegretTables":
-        """Return tables of zeros."""
-        shares = np.zeros((*layout.pot_shares_shape, 2))
-        return cls(np.zeros(layout.size, np.float32), np.zeros(layout.size, np.float32), shares)
 
 
 class IterationParameters(NamedTuple):
@@ -114,144 +131,178 @@ class IterationParameters(NamedTuple):
         weight: The weight of their regrets. Their strategies are weighted by its square.
         explore: The chance that a visit also tries the actions of probability 0.
         tremble: The chance that the opponent bids in a random band.
-        jitter: Raises before the flop are scaled by a factor from exp(-jitter) to exp(jitter).
     """
 
     weight: float
     explore: float
     tremble: float
-    jitter: float
+    prune: float
 
 
 class _Traversal(NamedTuple):
-    """All that the kernel works on.
+    """All that the kernel works on. `hands`, `states` and `visits` are the stack."""
 
-    `hands`, `states` and `visits` are the stack: the real hand, the abstract state and the
-    traverser's decision at each level. `draws` is fixed for one deal. It has each seat's position
-    within its bid's band, and then the factor for raises before the flop.
-    """
-
+    table: TrainingTable
+    cache: BucketCache
     layout: FlatLayout
     tables: RegretTables
     parameters: IterationParameters
-    steps: Records
+    jittered_stage: int
+    deal: Records
     hands: Records
     states: Records
     visits: Records
-    draws: NDArray[np.float64]
 
 
 def run_iterations(
+    game: Variant,
+    cards: CardAbstraction,
     layout: FlatLayout,
     tables: RegretTables,
     parameters: IterationParameters,
-    deals: Records,
     key: Key,
+    deals: int,
 ) -> float:
-    """Traverse each deal once for each seat, and return the sum of the deals' values to seat 0."""
-    rules = Auction().rules
-    hands = np.zeros(_MAX_LEVELS, HAND)
-    states = np.zeros(_MAX_LEVELS, _ABSTRACT_STATE)
-    visits = np.zeros(_MAX_LEVELS, _VISIT)
-    draws = np.zeros(_RAISE_FACTOR_INDEX + 1)
-    traversal = _Traversal(layout, tables, parameters, rules.steps, hands, states, visits, draws)
-    return _run_iterations(traversal, deals, np.frombuffer(rules.new_hand, HAND), key)
+    """Traverse some deals once for each seat, and return the sum of their values to seat 0."""
+    levels = _DECISIONS_PER_STEP * len(game.rules.steps) + 2
+    traversal = _Traversal(
+        TrainingTable.for_rules(game.rules, game.stakes),
+        new_bucket_cache(cards, game.rules),
+        layout,
+        tables,
+        parameters,
+        first_betting_stage(game.rules),
+        np.zeros(1, _DEAL),
+        np.zeros(levels, HAND),
+        np.zeros(levels, _ABSTRACT_STATE),
+        np.zeros(levels, _VISIT),
+    )
+    return _run_iterations(traversal, key, deals)
 
 
 @kernel
-def _run_iterations(traversal: _Traversal, deals: Records, new_hand: Records, key: Key) -> float:
-    stream = open_stream(key, i64(0))
+def _run_iterations(traversal: _Traversal, key: Key, deals: int) -> float:
+    dealt, deal = traversal.hands[-1], traversal.deal[0]
     total = 0.0
-    for deal in deals:
-        for draw in range(len(traversal.draws)):
-            traversal.draws[draw], stream = next_uniform(stream)
-        exponent = traversal.parameters.jitter * (2 * traversal.draws[_RAISE_FACTOR_INDEX] - 1)
-        traversal.draws[_RAISE_FACTOR_INDEX] = math.exp(exponent)
+    for number in range(deals):
+        stream = deal_hand(
+            traversal.table, dealt, traversal.cache.sight[0], open_stream(key, number)
+        )
+        for seat in range(2):
+            deal.bid_positions[seat], stream = next_uniform(stream)
+        draw, stream = next_uniform(stream)
+        deal.raise_factor, deal.key = math.exp(JITTER * (2 * draw - 1)), stream
         for traverser in range(2):
-            hand, state = traversal.hands[0], traversal.states[0]
-            copy_hand(hand, new_hand[0])
-            for slot in range(SLOTS):
-                hand.cards[slot] = deal.cards[slot]
-            post(hand, (i64(STACK), i64(STACK)), BLINDS, i64(0))
-            start(hand, traversal.steps)
-            state.stage = PREFLOP
-            state.history_bucket = 0
-            _enter_stage(traversal, deal, hand, state)
-            value, stream = _traverse(traversal, deal, traverser, stream)
-            total += value * _sign_for(traverser) / 2
+            copy_hand(traversal.hands[0], dealt)
+            state = traversal.states[0]
+            state.step, state.history_bucket, state.earlier_raiser = -1, 0, NOBODY
+            value, stream = _traverse(traversal, traverser, stream)
+            total += value * sign_for(traverser) / 2
     return total
 
 
 @kernel_helper
-def _sign_for(seat: int) -> float:
-    """Return the factor between a value to seat 0 and the same value to `seat`."""
-    return 1.0 - 2 * seat
-
-
-@kernel_helper
-def _traverse(
-    traversal: _Traversal, deal: Record, traverser: int, stream: int
-) -> tuple[float, int]:
+def _traverse(traversal: _Traversal, traverser: int, stream: int) -> tuple[float, int]:
     """Search one deal depth first, update the tables, and return its value to the traverser."""
     level = 0
-    value = 0.0
     while True:
-        hand, state, visit = (
-            traversal.hands[level],
-            traversal.states[level],
-            traversal.visits[level],
-        )
-        if hand.seat == NOBODY:
-            value = hand.payoff * _sign_for(traverser)
-            while level and not _next_action(traversal, level - 1, traverser, value):
+        hand, state = traversal.hands[level], traversal.states[level]
+        is_over, value = hand.seat == NOBODY, hand.payoff * sign_for(traverser)
+        if not is_over and hand.step != state.step:
+            if level and _repeats_an_outcome(traversal, level):
+                is_over, value = True, traversal.visits[level - 1].outcome_value
+            else:
+                _enter_stage(traversal, hand, state)
+
+        if is_over:
+            while level and not _next_action(traversal.visits[level - 1], value):
                 level -= 1
-                value = _update_regrets(traversal, deal, level, traverser)
+                value = _update_regrets(traversal, traversal.visits[level])
             if not level:
                 return value, stream
-            action = traversal.visits[level - 1].action
-        elif hand.seat == traverser or state.stage == BIDS:
-            stream = _begin_visit(traversal, state, visit, traverser, stream)
-            level += 1
-            action = visit.action
-        else:
-            action, stream = _sample_opponent(traversal, state, visit, 1 - traverser, stream)
-            _play(traversal, deal, level, traverser, action)
+        elif state.node == STAGE_OVER:
+            # The tree is for a typical pot, and this round goes on where that one would not.
+            flow.apply(hand, traversal.table.steps, i64(CALL), i64(0))
             continue
-        copy_hand(traversal.hands[level], traversal.hands[level - 1])
-        traversal.states[level] = traversal.states[level - 1]
-        _play(traversal, deal, level, traverser, action)
+        elif hand.seat == traverser:
+            stream = _begin_visit(traversal, state, traversal.visits[level], traverser, stream)
+            level += 1
+
+        if is_over or hand.seat == traverser:
+            action = i64(traversal.visits[level - 1].action)
+            copy_hand(traversal.hands[level], traversal.hands[level - 1])
+            traversal.states[level] = traversal.states[level - 1]
+        else:
+            action = _sample_opponent(traversal, state, traversal.visits[level], 1 - traverser)
+        _play(traversal, traversal.hands[level], traversal.states[level], action)
 
 
 @kernel_helper
-def _enter_stage(traversal: _Traversal, deal: Record, hand: Record, state: Record) -> None:
-    """Find both seats' infosets for a new stage, and start to load them into the cache."""
-    stage = u64(state.stage)
-    pot = pot_of(hand)
-    spr_bucket = spr_bucket_of(min(hand.stacks[0], hand.stacks[1]), pot) if stage else 0
-    holder = holder_of(hand.hole_sizes[0] > HOLE_CARDS, hand.hole_sizes[1] > HOLE_CARDS)
-    state.spr_bucket = spr_bucket
-    state.pot = pot
-    state.raiser = NO_RAISER
-    state.node = traversal.layout.roots[u64(spr_bucket if stage else PREFLOP_TREE)]
+def _repeats_an_outcome(traversal: _Traversal, level: int) -> bool:
+    """Return whether the traverser's bid or discard has just done what its last one did."""
+    hand, state, visit = (
+        traversal.hands[level],
+        traversal.states[level],
+        traversal.visits[level - 1],
+    )
+    if state.step != traversal.states[level - 1].step:
+        return False
+    if traversal.table.steps[u64(state.step)].asks == BETS:
+        return False
+    outcome = u64(higher_bidder(state.bids[0], state.bids[1]) - NOBODY) ^ hand.masks[2] << u64(2)
     for seat in range(2):
-        block = traversal.layout.blocks[stage, u64(spr_bucket), seat]
-        public_row = holder * block.history_buckets + state.history_bucket
-        row = public_row * block.card_buckets + deal.buckets[stage, holder, seat]
-        state.rows[seat] = block.start + row * block.actions
-        for ahead in range(0, _PREFETCHED_LINES * _FLOATS_PER_CACHE_LINE, _FLOATS_PER_CACHE_LINE):
-            prefetch(traversal.tables.regrets, state.rows[seat] + ahead)
-            prefetch(traversal.tables.sums, state.rows[seat] + ahead)
+        outcome = open_stream(outcome ^ hand.masks[seat], hand.stacks[seat])
+        outcome = open_stream(outcome ^ hand.seen[seat], i64(hand.announced[seat]))
+    is_same = outcome == visit.outcome
+    visit.outcome = outcome
+    return bool(is_same)
 
 
 @kernel_helper
-def _match_regrets(traversal: _Traversal, state: Record, visit: Record, seat: int) -> None:
-    """Find a seat's present infoset, and fill in the visit's strategy by regret matching."""
-    visit.infoset = state.rows[u64(seat)]
-    visit.action_count = BID_BANDS
-    if state.stage != BIDS:
-        node = traversal.layout.nodes[u64(state.node)]
-        visit.infoset += node.offset
-        visit.action_count = node.action_count
+def _enter_stage(traversal: _Traversal, hand: Record, state: Record) -> None:
+    """Find both seats' infosets for a new stage, and start to load them into the cache."""
+    steps, pot = traversal.table.steps, pot_of(hand)
+    asked = steps[u64(state.step)].asks if state.step >= 0 else NOTHING
+    if asked in (BETS, BIDS):
+        leader = i64(state.leader) if asked == BETS else higher_bidder(state.bids[0], state.bids[1])
+        state.history_bucket = history_bucket_of(i64(state.earlier_raiser), leader, state.pot, pot)
+        if asked == BETS:
+            state.earlier_raiser = leader
+    state.step, state.pot, state.leader, state.moves = hand.step, pot, NOBODY, 0
+    state.bids[0] = state.bids[1] = 0
+
+    stage = traversal.table.stage_of_step[hand.step]
+    color = steps[hand.step + 1].color
+    loop_goes_on = color != 0 and flow.has_color(hand.board[hand.board_size - 1], color)
+    number = traversal.layout.numbers[
+        u64(stage),
+        u64(spr_bucket_of(min(hand.stacks[0], hand.stacks[1]), pot)),
+        u64(card_state_of(i64(hand.hole_sizes[0]), i64(hand.hole_sizes[1]), loop_goes_on)),
+        u64(state.history_bucket),
+    ]
+    blocks = traversal.layout.blocks[u64(number)]
+    state.node = blocks.root
+    must_discard = steps[hand.step].asks == CARDS
+    for seat in range(2):
+        if blocks.action_counts[seat]:
+            asked_now = stage, seat, must_discard
+            choice = cached_choice(traversal.cache, hand, asked_now, traversal.deal[0].key)
+            row = blocks.starts[seat] + choice.bucket * blocks.action_counts[seat]
+            state.rows[seat] = row
+            state.discards[seat, 0], state.discards[seat, 1] = (
+                choice.discards[0],
+                choice.discards[1],
+            )
+            for line in range(_PREFETCHED_LINES):
+                prefetch(traversal.tables.regrets, row + line * _FLOATS_PER_CACHE_LINE)
+                prefetch(traversal.tables.sums, row + line * _FLOATS_PER_CACHE_LINE)
+
+
+@kernel_helper
+def _match_regrets(traversal: _Traversal, state: Record, visit: Record, seat: int) -> float:
+    """Find a seat's infoset, and fill in the visit's strategy. Return its positive regrets' sum."""
+    node = traversal.layout.nodes[u64(state.node)]
+    visit.infoset, visit.action_count = state.rows[u64(seat)] + node.offset, node.action_count
     infoset, action_count = u64(visit.infoset), u64(visit.action_count)
     total = np.float32(0)
     for action in range(action_count):
@@ -261,14 +312,14 @@ def _match_regrets(traversal: _Traversal, state: Record, visit: Record, seat: in
     scale, uniform = (1 / total, 0.0) if total > 0 else (0.0, 1 / action_count)
     for action in range(action_count):
         visit.strategy[action] = visit.strategy[action] * scale + uniform
+    return float(total)
 
 
 @kernel_helper
-def _sample_opponent(
-    traversal: _Traversal, state: Record, visit: Record, seat: int, stream: int
-) -> tuple[int, int]:
+def _sample_opponent(traversal: _Traversal, state: Record, visit: Record, seat: int) -> int:
     """Sample an action of the traverser's opponent, and add its strategy to the average."""
     _match_regrets(traversal, state, visit, seat)
+    stream = open_stream(traversal.deal[0].key, i64(state.step) * _MOVES_PER_STEP + state.moves)
     draw, stream = next_uniform(stream)
     infoset = u64(visit.infoset)
     weight = traversal.parameters.weight * traversal.parameters.weight
@@ -277,154 +328,73 @@ def _sample_opponent(
         traversal.tables.sums[infoset + action] += weight * visit.strategy[action]
         draw -= visit.strategy[action]
         chosen += draw >= 0
-    return min(chosen, visit.action_count - 1), stream
+    if traversal.layout.nodes[u64(state.node)].kind[0] == BID:
+        draw, stream = next_uniform(stream)
+        if draw < traversal.parameters.tremble:
+            return int(draw / traversal.parameters.tremble * BID_BANDS)
+    return min(chosen, i64(visit.action_count) - 1)
 
 
 @kernel_helper
 def _begin_visit(
     traversal: _Traversal, state: Record, visit: Record, traverser: int, stream: int
 ) -> int:
-    """Open a decision of the traverser at the first action to try.
-
-    The bids are sealed, so the auction is one decision, for which the opponent's is drawn first.
-    """
-    if state.stage == BIDS:
-        visit.their_band, stream = _sample_opponent(traversal, state, visit, 1 - traverser, stream)
-        draw, stream = next_uniform(stream)
-        if draw < traversal.parameters.tremble:
-            visit.their_band = int(draw / traversal.parameters.tremble * BID_BANDS)
-    _match_regrets(traversal, state, visit, traverser)
+    """Open a decision of the traverser at the first action to try."""
+    total = _match_regrets(traversal, state, visit, traverser)
     draw, stream = next_uniform(stream)
-    visit.tries_all = draw < traversal.parameters.explore
-    visit.action = 0
-    while not _is_tried(visit, i64(visit.action)):
-        visit.action += 1
+    least_regret = -np.inf if draw < traversal.parameters.explore else -traversal.parameters.prune * total
+    visit.tried = visit.outcome = 0
+    for action in range(visit.action_count):
+        regret = traversal.tables.regrets[u64(visit.infoset + action)]
+        visit.tried |= (regret >= least_regret or visit.strategy[u64(action)] > 0) << action
+    visit.action = trailing_zeros(visit.tried)
     return stream
 
 
 @kernel_helper
-def _is_tried(visit: Record, action: int) -> bool:
-    return bool(visit.tries_all) or bool(visit.strategy[u64(action)] > 0)
-
-
-@kernel_helper
-def _bids(traversal: _Traversal, level: int, traverser: int, band: int) -> tuple[int, int]:
-    """Return the traverser's bid in a band, and the opponent's bid.
-
-    All winning bids have the same effect, so the smallest stands for them.
-    """
-    stack = traversal.hands[level].stacks[0]  # The stacks are equal until the auction.
-    pot = i64(traversal.states[level].pot)
-    theirs = bid_in_band(
-        i64(traversal.visits[level].their_band), traversal.draws[1 - traverser], pot, stack
-    )
-    return min(bid_in_band(band, traversal.draws[traverser], pot, stack), theirs + 1), theirs
-
-
-@kernel_helper
-def _next_action(traversal: _Traversal, level: int, traverser: int, value: float) -> bool:
+def _next_action(visit: Record, value: float) -> bool:
     """Store an action's value, and move to the next to play out. Return whether there is one."""
-    visit = traversal.visits[level]
-    last = i64(visit.action)
-    is_bid = traversal.states[level].stage == BIDS
-    visit.values[u64(last)] = value
-    for action in range(last + 1, visit.action_count):
-        if is_bid and _bids(traversal, level, traverser, action) == _bids(
-            traversal, level, traverser, last
-        ):
-            visit.values[u64(action)] = value
-        elif _is_tried(visit, action):
-            visit.action = action
-            return True
-    return False
+    visit.values[u64(visit.action)] = visit.outcome_value = value
+    later = visit.tried >> visit.action + 1
+    visit.action += 1 + i64(trailing_zeros(later))
+    return bool(later)
 
 
 @kernel_helper
-def _update_regrets(traversal: _Traversal, deal: Record, level: int, traverser: int) -> float:
+def _update_regrets(traversal: _Traversal, visit: Record) -> float:
     """Add the regrets of a finished visit, and return its value."""
-    visit = traversal.visits[level]
     value = 0.0
     for action in range(u64(visit.action_count)):
         value += visit.strategy[action] * visit.values[action]
     for action in range(u64(visit.action_count)):
-        regret = (visit.values[action] - value) * _is_tried(visit, i64(action))
+        regret = (visit.values[action] - value) * (visit.tried >> i64(action) & 1)
         traversal.tables.regrets[u64(visit.infoset) + action] += (
             traversal.parameters.weight * regret
         )
-    if visit.tries_all and traversal.states[level].stage == BIDS:
-        _record_pot_shares(traversal, deal, level, traverser)
     return value
 
 
 @kernel_helper
-def _record_pot_shares(traversal: _Traversal, deal: Record, level: int, traverser: int) -> None:
-    """Record the share of the pot that the traverser won after each outcome of the auction."""
-    visit, state = traversal.visits[level], traversal.states[level]
-    cluster = deal.buckets[BIDS, NO_HOLDER, traverser] // TEXTURES
-    shares = traversal.tables.shares[traverser, state.spr_bucket, cluster]
-    weight = traversal.parameters.weight * traversal.parameters.weight
-    for band in range(BID_BANDS):
-        own, theirs = _bids(traversal, level, traverser, band)
-        if own != theirs:
-            has_won = i64(own > theirs)
-            price = min(own, theirs)
-            chips_back = visit.values[band] + state.pot / 2 + has_won * price
-            sums = shares[has_won, visit.their_band if has_won else band]
-            sums[SHARE_SUM] += weight * (chips_back / (state.pot + price))
-            sums[SHARE_WEIGHT] += weight
-            if has_won:
-                return
-
-
-@kernel_helper
-def _play(traversal: _Traversal, deal: Record, level: int, traverser: int, action: int) -> None:
-    """Play an abstract action in the real hand, and enter the next stage if it ends this one."""
-    hand, state = traversal.hands[level], traversal.states[level]
-    board_size = hand.board_size
-    is_bidding = state.stage == BIDS
-    if is_bidding:
-        kind, amount = i64(BID), _place_first_bid(traversal, level, traverser, i64(action))
-    else:
-        kind, amount = _real_action(traversal, hand, state, i64(action))
-    apply(hand, traversal.steps, kind, amount)
-    if hand.seat != NOBODY and (is_bidding or hand.board_size != board_size):
-        growth = pot_of(hand) / state.pot
-        state.history_bucket = next_history_bucket(
-            i64(state.stage), i64(state.history_bucket), i64(state.raiser), growth
-        )
-        state.stage += 1
-        _enter_stage(traversal, deal, hand, state)
-
-
-@kernel_helper
-def _place_first_bid(traversal: _Traversal, level: int, traverser: int, band: int) -> int:
-    """Enter seat 1's bid in the hand, and return the bid with which seat 0 closes the auction."""
-    hand = traversal.hands[level]
-    own, theirs = _bids(traversal, level - 1, traverser, band)
-    seat_0_bid, seat_1_bid = (theirs, own) if traverser else (own, theirs)
-    hand.answers[1] = seat_1_bid
-    hand.seat = 0
-    if seat_1_bid > seat_0_bid:
-        # The rules give a winner the first spare card, but seat 1's buckets assume the second.
-        hand.cards[SPARE_SLOT] = hand.cards[SPARE_SLOT + 1]
-    return seat_0_bid
-
-
-@kernel_helper
-def _real_action(
-    traversal: _Traversal, hand: Record, state: Record, action: int
-) -> tuple[int, int]:
-    """Move along an edge of the betting tree, and return its kind and amount in the real hand."""
-    node = traversal.layout.nodes[u64(state.node)]
+def _play(traversal: _Traversal, hand: Record, state: Record, action: int) -> None:
+    """Move along an edge of the stage's tree, and play its action in the real hand."""
+    node, seat = traversal.layout.nodes[u64(state.node)], u64(hand.seat)
+    kind, amount = i64(node.kind[u64(action)]), 0
     state.node = node.child[u64(action)]
-    if node.kind[u64(action)] != RAISE:
-        return i64(node.kind[u64(action)]), 0
-    min_raise, max_raise = raise_bounds(hand)
-    if not max_raise:
-        return i64(CALL), 0
-    factor = traversal.draws[_RAISE_FACTOR_INDEX] if state.stage == PREFLOP else 1.0
-    fraction = node.pot_fraction[u64(action)] * factor
-    state.raiser = hand.seat
-    their_bet = hand.bets[1 - hand.seat]
-    pot_after_call = pot_of(hand) + their_bet - hand.bets[hand.seat]
-    return i64(RAISE), raise_total(fraction, pot_after_call, their_bet, min_raise, max_raise)
+    state.moves += 1
+    if kind == RAISE:
+        min_raise, max_raise = betting.raise_bounds(hand)
+        if max_raise:
+            is_jittered = traversal.table.stage_of_step[hand.step] == traversal.jittered_stage
+            factor = traversal.deal[0].raise_factor if is_jittered else 1.0
+            to_call = betting.to_call(hand)
+            fraction, their_bet = node.pot_fraction[u64(action)] * factor, hand.bets[seat] + to_call
+            amount = raise_total(fraction, pot_of(hand) + to_call, their_bet, min_raise, max_raise)
+            state.leader = hand.seat
+        else:
+            kind = CALL
+    elif kind == BID:
+        position = traversal.deal[0].bid_positions[seat]
+        amount = state.bids[seat] = bid_in_band(action, position, state.pot, hand.stacks[seat])
+    elif kind == DISCARD:
+        amount = i64(state.discards[seat, u64(action)])
+    flow.apply(hand, traversal.table.steps, kind, amount)

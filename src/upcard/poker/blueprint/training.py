@@ -1,291 +1,167 @@
-"""Training a blueprint, as a run that can be stopped and resumed.
+"""A blueprint's training as a run, which can be stopped and resumed.
 
-The unit of work is a *board*: 512 deals that share a flop and a turn. Threads run MCCFR on one
-board each. After each *epoch* of boards, the run logs its progress and may save a checkpoint.
+After each *epoch* of a few seconds the run logs its progress, and may save a checkpoint. When it
+has used 1/8, 1/4, 1/2 and all of its time or deals, it measures the blueprint's strength.
 """
 
-import itertools
+import dataclasses
 import math
-import shlex
 import time
-from collections.abc import Mapping
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Annotated, Any
+from collections.abc import Callable
+from typing import NamedTuple
 
-import numpy as np
-from pydantic import Field
-
-from upcard.core.errors import require_type
-from upcard.core.progress import OnProgress, Progress, ignore_progress
-from upcard.core.results import json_of
-from upcard.core.seeds import choose_seed, stream_key
-from upcard.core.settings import Settings, between
-from upcard.poker.blueprint.averaging import average_strategy, mean_pot_shares
-from upcard.poker.blueprint.card_abstraction import CLUSTERINGS, Floats
-from upcard.poker.blueprint.flat_layout import FlatLayout
-from upcard.poker.blueprint.layout import Abstraction, InfosetLayout
-from upcard.poker.blueprint.mccfr import IterationParameters, RegretTables, run_iterations
-from upcard.poker.blueprint.strategy import RUN_KIND, Blueprint, write_blueprint
-from upcard.poker.blueprint.training_deals import (
-    DEALS_PER_BOARD,
-    deals_on_one_board,
-    find_centroids,
-)
-from upcard.poker.rules import Auction
-from upcard.runtime.checkpoints import Arrays
-from upcard.runtime.executors import Workers, thread_workers, worker_count
-from upcard.runtime.files import PathLike
-from upcard.runtime.manifests import Manifest, stored_settings
-from upcard.runtime.memory import require_memory
+from upcard.core.errors import InputError
+from upcard.core.progress import OnProgress, Progress
+from upcard.poker.blueprint.abstract_game import AbstractGame
+from upcard.poker.blueprint.results import BlueprintTraining, StrengthCheck
+from upcard.poker.blueprint.settings import MOST_DEALS, MccfrSettings
+from upcard.poker.blueprint.state_survey import SurveyedStates
+from upcard.poker.blueprint.strategy import Blueprint
+from upcard.poker.blueprint.trainer import BlueprintTrainer, build_abstract_game, survey
+from upcard.poker.rules import Variant
+from upcard.runtime.checkpoints import Arrays, json_array, json_in
+from upcard.runtime.executors import thread_workers
 from upcard.runtime.run_files import BLUEPRINT_FILE
-from upcard.runtime.runs import Run, start_run
+from upcard.runtime.runs import Run
 
-_EPOCH_BOARDS, _EPOCH_SECONDS = 200, 10.0
-_UNIT_WEIGHT_BOARD = 100_000
-"""The number of the board whose iterations have the weight 1."""
-_JITTER = 0.25
-_BYTES_PER_ACTION = 20
-"""This covers two tables, a checkpoint's copy of them, and the blueprint's weights."""
+_CHECK_SHARES = (1 / 8, 1 / 4, 1 / 2, 1)
+_EPOCH_SECONDS, _EPOCH_DEALS = 4.0, 2**20
 _PROGRESS_STEPS = 1000
-_MIN_CLUSTERS = 2
-
-_Sizes = Annotated[tuple[Annotated[float, Field(ge=0.1, le=50)], ...], Field(max_length=6)]
-_Clusters = Annotated[int, between(_MIN_CLUSTERS, 500)]
 
 
-class BlueprintSettings(Settings):
-    """The settings for training an Auction Hold'em blueprint with `upcard.train`.
-
-    A list of sizes has up to 6 fractions of the pot after calling, each from 0.1 to 50. An all-in
-    is always added.
+class BlueprintJob(NamedTuple):
+    """All that a training needs beside its run.
 
     Attributes:
-        deals: How many deals to train on. It is rounded up to a multiple of 512.
-        seconds: A limit on the training time, or None for no limit.
-        opens: The sizes of the first raise before the flop.
-        reraises: The sizes of the second raise before the flop. The third is the size of the pot.
-        bets: The sizes of the first bet on the flop, the turn and the river.
-        raises: The sizes of the first two raises on those streets.
-        clusters: How many clusters of hands the card abstraction has in the auction, and on the
-            flop, the turn and the river. Each is from 2 to 500.
-        explore: The chance, above 0 and up to 1, that MCCFR also tries the actions that the
-            present strategy never plays.
-        tremble: The chance, from 0 to 1, that the opponent bids at random during training.
-
-    Example:
-        >>> BlueprintSettings(bets=(1, 0.5), raises=()).abstraction().sizes
-        ((0.5, 1.0), (), ())
+        game: The variant.
+        name: What the user called it.
+        settings: The settings, which are completed.
+        workers: The number of threads.
+        command: The command line that trains it, without the flags of the settings.
+        measure: Measures a blueprint after so many deals, or is None.
+        earlier_state: Returns the checkpoint of the run that this one goes on from, if any.
+        surveyed: The public states, if they have been found already.
     """
 
-    deals: Annotated[int, between(1, 10**12)] = 40_000_000
-    seconds: Annotated[float, Field(gt=0)] | None = None
-    opens: _Sizes = (0.5, 1, 2.5, 6)
-    reraises: _Sizes = (0.5, 1, 2.5)
-    bets: _Sizes = (0.25, 0.5, 1, 2)
-    raises: _Sizes = (0.8,)
-    clusters: tuple[_Clusters, _Clusters, _Clusters, _Clusters] = (40, 40, 40, 28)
-    explore: Annotated[float, Field(gt=0, le=1)] = 0.5
-    tremble: Annotated[float, Field(ge=0, le=1)] = 0.15
-
-    def abstraction(self) -> Abstraction:
-        """Return the parameters of the abstract game, with each list of sizes sorted."""
-        opens, reraises, bets, raises = (
-            tuple(sorted(set(sizes)))
-            for sizes in (self.opens, self.reraises, self.bets, self.raises)
-        )
-        return Abstraction((opens, reraises, (1.0,)), (bets, raises, raises), self.clusters)
+    game: Variant
+    name: str
+    settings: MccfrSettings
+    workers: int
+    command: str
+    measure: Callable[[Blueprint, int], StrengthCheck] | None
+    earlier_state: Callable[[], Arrays | None]
+    surveyed: SurveyedStates | None = None
 
 
-@dataclass(frozen=True)
-class BlueprintTraining:
-    """A finished training. Its folder can be given as a bot: `champion` with this blueprint.
-
-    Attributes:
-        game: Always "auction".
-        deals: How many deals it trained on.
-        seconds: How long it trained, including the time before any resume.
-        choices: The size of the abstract game: the number of actions in all infosets.
-        settings: The `BlueprintSettings`, as a dictionary.
-        seed: The seed of the deals and of the sampling.
-        run: The run's folder.
-    """
-
-    game: str
-    deals: int
-    seconds: float
-    choices: int
-    settings: dict[str, Any]
-    seed: int
-    run: Path
-
-    @property
-    def weights(self) -> Path:
-        """The blueprint's file, which `champion` takes as its option `weights`."""
-        return self.run / BLUEPRINT_FILE
-
-    def to_json(self) -> dict[str, Any]:
-        """Return what `upcard train --json` prints."""
-        return json_of(self) | {"weights": str(self.weights.absolute())}
-
-
-def train_blueprint(
-    settings: BlueprintSettings,
-    *,
-    out: PathLike,
-    seed: int | None = None,
-    workers: int | None = None,
-    progress: OnProgress = ignore_progress,
-) -> BlueprintTraining:
-    """Train a blueprint as a run in the folder `out`.
-
-    The workers share their tables without locks, so a seed repeats a result only with one worker.
-    """
-    require_type("settings", settings, BlueprintSettings)
-    workers = worker_count(workers)
-    layout = _layout_that_fits(settings)
-    manifest = Manifest(
-        kind=RUN_KIND,
-        settings=settings.model_dump(mode="json"),
-        seed=choose_seed(seed),
-        rules_version=Auction.version,
-    )
-    with start_run(out, manifest) as run:
-        return _train_to_end(run, settings, layout, workers, progress)
-
-
-def resume_blueprint(run: Run, workers: int, progress: OnProgress) -> BlueprintTraining:
-    """Continue a reopened run to its end."""
-    if run.is_finished:
-        return run.result(BlueprintTraining)
-    run.require_rules(Auction.version)
-    with stored_settings(run.folder):
-        settings = BlueprintSettings(**run.manifest.settings)
-    return _train_to_end(run, settings, _layout_that_fits(settings), workers, progress)
-
-
-class BlueprintTrainer:
-    """Holds the tables of a training, and runs MCCFR on further boards.
+class BlueprintLoop:
+    """Takes an open run to its end.
 
     Args:
-        settings: The training's settings.
-        layout: The layout of their abstraction.
-        seed: Decides the clustering, the deals and the sampling.
-        saved: What `state` returned earlier, or None to start from nothing.
-
-    Attributes:
-        boards: How many boards it has trained on.
+        run: The run, new or reopened.
+        job: What it is to do.
+        progress: It is called every few seconds.
+        seconds: The time that has been spent on it before this, outside any checkpoint.
     """
 
-    def __init__(
-        self,
-        settings: BlueprintSettings,
-        layout: InfosetLayout,
-        seed: int,
-        saved: Arrays | None = None,
-    ) -> None:
-        self._settings = settings
-        self._layout = layout
-        self._flat_layout = FlatLayout.from_layout(layout)
-        self._seed = seed
-        if not saved:
-            saved = RegretTables.from_layout(layout)._asdict()
-            saved |= find_centroids(settings.clusters, seed)
-        self._tables = RegretTables(*(saved[name] for name in RegretTables._fields))
-        names = [clustering.array_name for clustering in CLUSTERINGS]
-        self._centroids: Mapping[str, Floats] = {name: saved[name] for name in names}
-        self.boards = int(saved.get("boards", 0))
+    def __init__(self, run: Run, job: BlueprintJob, progress: OnProgress, seconds: float) -> None:
+        self._run, self._job, self._progress = run, job, progress
+        self._started = time.monotonic() - seconds
+        self._first_deal = 0
+        self._checks: list[StrengthCheck] = []
+        self._check_seconds = 0.0
+        """How long the latest measurement took. So much time is kept back for the last."""
+        if saved := run.begin():
+            self._trainer = self._restored_trainer(saved)
+            seconds, self._check_seconds, self._first_deal, checks = json_in(saved["progress"])
+            self._checks = [StrengthCheck(**check) for check in checks]
+            self._started -= seconds
+        else:
+            self._trainer = self._new_trainer()
+            self._first_deal = self._trainer.deals
 
-    @property
-    def deals(self) -> int:
-        """How many deals it has trained on."""
-        return self.boards * DEALS_PER_BOARD
-
-    def train_epoch(self, boards: int, workers: Workers) -> float:
-        """Train on more boards, or on fewer if time runs out. Return seat 0's mean value a deal."""
-        first = self.boards
-        deadline = time.monotonic() + _EPOCH_SECONDS
-        numbers = itertools.takewhile(
-            lambda board: board == first or time.monotonic() < deadline,
-            range(first, first + boards),
+    def complete(self) -> BlueprintTraining:
+        """Train until a limit is reached, write the blueprint, and finish the run."""
+        run, job, trainer = self._run, self._job, self._trainer
+        last_deal = self._first_deal + (job.settings.deals or MOST_DEALS)
+        with thread_workers(job.workers) as pool:
+            is_over = trainer.deals > self._first_deal and self._share_done() == 1
+            while not is_over:
+                seconds = min(self._seconds_left(), _EPOCH_SECONDS)
+                value = trainer.train(min(trainer.deals + _EPOCH_DEALS, last_deal), seconds, pool)
+                record = {"deals": trainer.deals, "seconds": self._seconds(), "value": value}
+                share_done = self._share_done()
+                is_over = share_done == 1
+                run.log(record | self._check_if_due(share_done))
+                if is_over or run.is_stale:
+                    self._save()
+                self._report(share_done, f"{trainer.deals:,} deals")
+        self._blueprint().write(run.path_to_write(BLUEPRINT_FILE))
+        result = BlueprintTraining(
+            game=job.name,
+            deals=trainer.deals,
+            seconds=self._seconds(),
+            choices=trainer.abstract_game.layout.size,
+            settings=job.settings.model_dump(mode="json"),
+            seed=run.manifest.seed,
+            run=run.folder,
+            strength=self._checks,
         )
-        values = list(workers.map(self._train_on_board, numbers))
-        self.boards += len(values)
-        return sum(values) / (len(values) * DEALS_PER_BOARD)
+        run.finish(result.to_json())
+        return result
 
-    def state(self) -> Arrays:
-        """Return the arrays for a checkpoint. They are not copies."""
-        return {**self._tables._asdict(), **self._centroids, "boards": np.array(self.boards)}
-
-    def blueprint(self) -> Blueprint:
-        """Return the average strategy so far."""
-        last_weight = self.boards / _UNIT_WEIGHT_BOARD
-        weights = average_strategy(self._layout, self._tables.sums, last_weight)
-        pot_shares = mean_pot_shares(self._tables.shares, last_weight)
-        return Blueprint(self._layout, self._centroids, weights, pot_shares, self._command())
-
-    def _train_on_board(self, board: int) -> float:
-        parameters = IterationParameters(
-            weight=math.sqrt((board + 1) / _UNIT_WEIGHT_BOARD),
-            explore=self._settings.explore,
-            tremble=self._settings.tremble,
-            jitter=_JITTER,
+    def _new_trainer(self) -> BlueprintTrainer:
+        game, _, settings, *_ = job = self._job
+        if earlier := job.earlier_state():
+            return self._restored_trainer(earlier)
+        seed = self._run.manifest.seed
+        surveyed = job.surveyed or survey(game, settings, seed)
+        abstract_game = build_abstract_game(
+            game,
+            surveyed,
+            settings,
+            seed,
+            lambda: self._report(0, "learning what the cards are worth"),
         )
-        deals = deals_on_one_board(stream_key(self._seed, "cards", board), self._centroids)
-        key = stream_key(self._seed, "play", board)
-        return run_iterations(self._flat_layout, self._tables, parameters, deals, key)
+        return BlueprintTrainer(game, abstract_game, settings, seed)
 
-    def _command(self) -> str:
-        flags = self._settings.replace(deals=self.deals, seconds=None).flags()
-        return shlex.join(["upcard", "train", "auction", "--seed", str(self._seed), *flags])
+    def _restored_trainer(self, saved: Arrays) -> BlueprintTrainer:
+        game, name, settings, *_ = self._job
+        abstract_game = AbstractGame.from_arrays(saved)
+        if not abstract_game.fits(game):
+            raise InputError(f"the earlier training was for other rules than those of {name}.")
+        return BlueprintTrainer(game, abstract_game, settings, self._run.manifest.seed, saved)
 
+    def _seconds(self) -> float:
+        return time.monotonic() - self._started
 
-def _layout_that_fits(settings: BlueprintSettings) -> InfosetLayout:
-    """Return the settings' layout, or refuse it if its tables would not fit in memory."""
+    def _seconds_left(self) -> float:
+        return 60 * (self._job.settings.minutes or math.inf) - self._check_seconds - self._seconds()
 
-    def advice(free_bytes: int) -> str:
-        for divisor in (2, 3, 5, 10, 25, 250):
-            clusters = tuple(max(_MIN_CLUSTERS, count // divisor) for count in settings.clusters)
-            smaller = InfosetLayout(settings.abstraction()._replace(clusters=clusters))
-            if _BYTES_PER_ACTION * smaller.size <= free_bytes:
-                return f"It would fit with clusters {','.join(map(str, clusters))}, or fewer sizes."
-        return "Use fewer sizes."
+    def _share_done(self) -> float:
+        seconds, left = self._seconds(), max(self._seconds_left(), 0)
+        deals = (self._trainer.deals - self._first_deal) / (self._job.settings.deals or MOST_DEALS)
+        return min(max(seconds / (seconds + left), deals), 1)
 
-    layout = InfosetLayout(settings.abstraction())
-    require_memory("this blueprint", _BYTES_PER_ACTION * layout.size, advice)
-    return layout
+    def _report(self, share_done: float, text: str) -> None:
+        self._progress(Progress(int(_PROGRESS_STEPS * share_done), _PROGRESS_STEPS, text))
 
+    def _check_if_due(self, share_done: float) -> dict[str, object]:
+        """Measure the blueprint if it is time to, and return what the log is to say of that."""
+        measure = self._job.measure
+        if not measure or sum(share_done >= each for each in _CHECK_SHARES) <= len(self._checks):
+            return {}
+        self._report(share_done, "measuring its strength")
+        began = time.monotonic()
+        self._checks.append(measure(self._blueprint(), self._trainer.deals))
+        self._check_seconds = time.monotonic() - began
+        return {"strength": dataclasses.asdict(self._checks[-1])}
 
-def _train_to_end(
-    run: Run, settings: BlueprintSettings, layout: InfosetLayout, workers: int, progress: OnProgress
-) -> BlueprintTraining:
-    saved = run.begin()
-    trainer = BlueprintTrainer(settings, layout, run.manifest.seed, saved)
-    boards = math.ceil(settings.deals / DEALS_PER_BOARD)
-    time_limit = settings.seconds or math.inf
-    seconds = float(saved["seconds"]) if saved else 0.0
-    started = time.monotonic() - seconds
+    def _save(self) -> None:
+        checks = list(map(dataclasses.asdict, self._checks))
+        progress = self._seconds(), self._check_seconds, self._first_deal, checks
+        self._run.save(self._trainer.state() | {"progress": json_array(progress)})
 
-    with thread_workers(workers) as pool:
-        while seconds < time_limit and trainer.boards < boards:
-            value = trainer.train_epoch(min(_EPOCH_BOARDS, boards - trainer.boards), pool)
-            seconds = time.monotonic() - started
-            share_done = min(max(trainer.boards / boards, seconds / time_limit), 1)
-            run.log({"deals": trainer.deals, "seconds": seconds, "value": value})
-            if share_done == 1 or run.is_stale:
-                run.save(trainer.state() | {"seconds": np.array(seconds)})
-            steps = int(_PROGRESS_STEPS * share_done)
-            progress(Progress(steps, _PROGRESS_STEPS, f"{trainer.deals:,} deals"))
-
-    write_blueprint(run.path_to_write(BLUEPRINT_FILE), trainer.blueprint())
-    result = BlueprintTraining(
-        game="auction",
-        deals=trainer.deals,
-        seconds=seconds,
-        choices=layout.size,
-        settings=run.manifest.settings,
-        seed=run.manifest.seed,
-        run=run.folder,
-    )
-    run.finish(result.to_json())
-    return result
+    def _blueprint(self) -> Blueprint:
+        deals = self._trainer.deals - self._first_deal
+        flags = self._job.settings.replace(deals=deals, minutes=None).flags()
+        return self._trainer.blueprint(" ".join([self._job.command, *flags]))

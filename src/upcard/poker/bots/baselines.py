@@ -16,6 +16,7 @@ from upcard.poker.rules import CALL, CHECK, FOLD, Action, View, bid, discard, ra
 _FACING_A_BET = (FOLD, CALL)
 _FACING_NO_BET = {False: (CHECK,), True: (FOLD, CHECK)}
 """By whether a free fold counts. It does not when all-in, since only some matches then ask."""
+_MOST_LISTED_CHIPS = 10**6
 
 
 class _CardBlindBot(Bot):
@@ -99,7 +100,9 @@ class RandomPoker(_CardBlindBot):
         return raise_to(max_raise - int(draw % 1 * (max_raise - view.min_raise + 1)))
 
     def probabilities(self, view: View) -> Mapping[Action, float]:
-        """Return the probability of each legal action."""
+        """Return the probability of each legal action, or none if there are too many to list."""
+        if view.stack > _MOST_LISTED_CHIPS:
+            return {}
         if view.is_bidding:
             return {bid(chips): 1 / (view.stack + 1) for chips in range(view.stack + 1)}
         if view.discards:

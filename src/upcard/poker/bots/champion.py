@@ -1,54 +1,45 @@
-"""The strongest bot for Auction Hold'em within the limits of MIT Pokerbots 2024.
+"""The strongest bot for a poker variant within the limits of a contest.
 
-It plays a blueprint that MCCFR found in advance (see `upcard.poker.blueprint`), and adds two
-things at the table: it re-solves the river, and it exploits an opponent whose bids are predictable.
+It plays a blueprint that MCCFR found in advance (see `upcard.poker.blueprint`).
 """
 
+import functools
 from collections.abc import Mapping
 from random import Random
 
-import numpy as np
-from numpy.typing import NDArray
-
 from upcard.core.bot import Bot, TrainedBy
-from upcard.poker.auction.decisions import ResolvedDecisions, SolveEffort
-from upcard.poker.auction.time_management import StreetDemand, TimeManager, checked_iterations
-from upcard.poker.blueprint.action_translation import replay_stages
-from upcard.poker.blueprint.bid_exploitation import BidModel
-from upcard.poker.blueprint.history_abstraction import BIDS, PublicState
-from upcard.poker.blueprint.layout import TEXTURES
-from upcard.poker.blueprint.policy import (
-    Numbers,
-    action_probabilities,
-    bid_probabilities,
-    card_buckets,
-)
-from upcard.poker.blueprint.river_resolving import RiverResolver
-from upcard.poker.blueprint.strategy import RUN_KIND, read_blueprint, shipped_blueprint
+from upcard.core.errors import InputError
+from upcard.core.game import Game
+from upcard.poker.auction.time_management import checked_iterations
+from upcard.poker.blueprint.betting_policy import Numbers
+from upcard.poker.blueprint.format_1 import strategy as format_1
+from upcard.poker.blueprint.format_1.player import AuctionPlayer
+from upcard.poker.blueprint.player import BlueprintPlayer
+from upcard.poker.blueprint.reading import read_blueprint
+from upcard.poker.blueprint.shipped import shipped_blueprint
+from upcard.poker.blueprint.strategy import RUN_KIND, Blueprint
+from upcard.poker.bots.contest_lock import ContestLock
 from upcard.poker.range_policy import Hands, RangePolicy, own_hand
-from upcard.poker.rules import Action, View, bid
-from upcard.poker.rules.streets import RIVER_BOARD
+from upcard.poker.rules import Action, Auction, Variant, View
 from upcard.runtime.files import user_path
 from upcard.runtime.run_files import BLUEPRINT_FILE
 
-_UNCLOCKED_ITERATIONS = 100
-_DEMANDS = {RIVER_BOARD: StreetDemand(ratio=1.0, decisions_per_hand=0.6)}
-_MIN_SOLVE_SECONDS = 0.015
-
 
 class Champion(Bot):
-    """Plays a blueprint, solves the river at the table, and bids against the other's habits.
+    """Plays a blueprint, learns from the opponent's earlier hands, and sits on a winning lead.
 
     Args:
-        weights: The path of a blueprint's file. By default it plays the shipped blueprint.
-        river: Whether to re-solve the river. With too little time it keeps to the blueprint.
-        adapt: Whether to leave the blueprint's bid when the opponent's bids can be exploited.
-        iterations: The solver's iterations for each decision. By default its clock decides, and
-            without a clock it runs 100.
+        weights: The path of a blueprint's file. By default it plays the shipped one for its game.
+        river: With a blueprint of format 1, such as the shipped one for Auction Hold'em, whether to
+            re-solve the river. With too little time it keeps to the blueprint.
+        adapt: Whether to use the earlier hands: to work out the opponent's bounty or other secret,
+            and with format 1 to exploit bids that can be foreseen.
+        iterations: The solver's iterations for each decision on the river. By default its clock
+            decides, and without a clock it runs 100.
         lock: Whether, on a clock, to fold through the rest of a contest that it has already won.
     """
 
-    trained_by = TrainedBy(RUN_KIND, BLUEPRINT_FILE)
+    trained_by = TrainedBy(RUN_KIND, BLUEPRINT_FILE, earlier_kind=format_1.RUN_KIND)
     is_slow = True
 
     def __init__(
@@ -60,22 +51,25 @@ class Champion(Bot):
         lock: bool = True,
     ) -> None:
         self.remembers = adapt or lock
-        effort = SolveEffort(
-            checked_iterations(iterations), _UNCLOCKED_ITERATIONS, _MIN_SOLVE_SECONDS
-        )
-        self._blueprint = read_blueprint(user_path(weights)) if weights else shipped_blueprint()
+        self._weights = weights
+        self._blueprint = read_blueprint(user_path(weights)) if weights else None
         self._solves_river = river
         self._adapts = adapt
+        self._iterations = checked_iterations(iterations)
         self._locks = lock
-        self._time_manager = TimeManager(_DEMANDS)
-        self._bid_model = BidModel()
-        self._bids_by_bucket: dict[tuple[PublicState, int, int, int], dict[int, Numbers]] = {}
-        self._decisions = ResolvedDecisions(self._time_manager, effort)
+        self._game: Variant | None = None
+
+    def start(self, game: Game) -> None:
+        """Get ready for a game that its blueprint fits. If this is not called, it is `auction`."""
+        if not isinstance(game, Variant):
+            raise InputError("champion plays only a single hand of a poker variant.")
+        self._game = game
+        self._player, self._lock  # noqa: B018  They are made now, and not on the clock.
 
     def act(self, view: View, rng: Random) -> Action:
         """Draw an action from `probabilities`."""
         policy = self.probabilities(view)
-        self._decisions.take(view, self.clock)
+        self._player.take(view, self.clock)
         return rng.choices(list(policy), list(policy.values()))[0]
 
     def probabilities(self, view: View) -> Mapping[Action, float]:
@@ -87,40 +81,29 @@ class Champion(Bot):
         return self._policy(view, hands).by_action()
 
     def finish(self, view: View, payoff: float) -> None:
-        """Count the hand, and record the opponent's bid if there was one."""
-        self._time_manager.end_hand(payoff)
-        self._decisions.end_hand()
-        self._bids_by_bucket.clear()
-        if self._adapts:
-            self._bid_model.observe_hand(view)
+        """Count the hand, and learn from it."""
+        self._lock.end_hand(payoff)
+        self._player.finish(view, payoff)
 
     def _policy(self, view: View, hands: Hands) -> RangePolicy:
-        if self._locks and self.clock is not None and self._time_manager.can_fold_to_win(view):
-            return RangePolicy.certain(view.check_or_fold(), hands)
-        if view.is_bidding:
-            return self._bid_policy(replay_stages(view)[BIDS].state, view, hands)
-        if self._solves_river and len(view.board) == RIVER_BOARD:
-            solved = self._decisions.strategy(
-                view,
-                hands,
-                self.clock,
-                lambda *_: RiverResolver(self._blueprint, replay_stages(view), view),
+        is_lockable = self._locks and self.clock is not None and not view.discards
+        if is_lockable and (action := self._lock.action(view)):
+            return RangePolicy.certain(action, hands)
+        return self._player.policy(view, hands, self.clock)
+
+    @functools.cached_property
+    def _lock(self) -> ContestLock:
+        return ContestLock(self._game)
+
+    @functools.cached_property
+    def _player(self) -> BlueprintPlayer | AuctionPlayer:
+        game = self._game or Auction()
+        blueprint = self._blueprint or shipped_blueprint(game)
+        if isinstance(blueprint, Blueprint):
+            if blueprint.game.fits(game):
+                return BlueprintPlayer(blueprint, game, adapt=self._adapts)
+        elif "auction" in game.families:
+            return AuctionPlayer(
+                blueprint, river=self._solves_river, adapt=self._adapts, iterations=self._iterations
             )
-            if solved:
-                return solved
-        return action_probabilities(self._blueprint, view, hands)
-
-    def _bid_policy(self, state: PublicState, view: View, hands: Hands) -> RangePolicy:
-        hand_buckets = card_buckets(self._blueprint, BIDS, view.board, hands, view.their_cards)
-        buckets, columns = np.unique(hand_buckets, return_inverse=True)
-        known = self._bids_by_bucket.setdefault((state, view.seat, view.pot, view.stack), {})
-        if new := [bucket for bucket in buckets.tolist() if bucket not in known]:
-            known.update(zip(new, self._bids(state, view, np.array(new)), strict=True))
-        bids = np.array([known[bucket] for bucket in buckets.tolist()])
-        chips = np.flatnonzero(bids.any(axis=0))
-        return RangePolicy(list(map(bid, chips.tolist())), bids.T[chips]).select(columns)
-
-    def _bids(self, state: PublicState, view: View, buckets: NDArray[np.int64]) -> Numbers:
-        bids = bid_probabilities(self._blueprint, state, view, buckets)
-        pot_shares = self._blueprint.pot_shares[view.seat, state.spr_bucket, buckets // TEXTURES]
-        return self._bid_model.exploiting_bids(view, bids, pot_shares)
+        raise InputError(f"{self._weights} was trained for a game with other rules.")

@@ -185,7 +185,7 @@ def _rollout_equities(
     hands = frozen_hands.to_array()
     discards = hands.astype(np.int64) if start.discards else np.full((len(hands), 1), HIDDEN_CARD)
     samples = _ROLLOUT_BUDGET.per_hand(discards.size)
-    memory = rules.with_secret(start.seat, start.secret)
+    memory = rules.with_secrets(start.seat, start.secret)
     arrange(memory, (b"", b""), start.board, start.shown_cards, start.step)
     memories = memory, bytearray(memory), bytearray(memory)
     seats = _RolloutSeats(start.seat, hands, discards, start.their_seen_cards, start.their_cards)

@@ -51,7 +51,8 @@ from upcard.poker.auction.resolving import (
 )
 from upcard.poker.auction.third_card import third_card_values
 from upcard.poker.auction.time_management import StreetDemand, TimeManager, checked_iterations
-from upcard.poker.blueprint.action_translation import replay_stages
+from upcard.poker.blueprint.format_1.replay import replay_stages
+from upcard.poker.bots.contest_lock import ContestLock
 from upcard.poker.combos import combo_index, with_third_card
 from upcard.poker.hand_strength import effective_strength
 from upcard.poker.range_policy import Hands, RangePolicy, own_hand
@@ -124,6 +125,7 @@ class Resolver(Bot):
         self._bid_multiplier = bid_multiplier
         self.remembers = adapt or lock
         self._locks = lock
+        self._lock = ContestLock()
         self._adapts = adapt
         self._their_bids = BidHistory()
         self._noise = noise
@@ -165,7 +167,8 @@ class Resolver(Bot):
 
     def finish(self, view: View, payoff: float) -> None:
         """Count the hand, forget its ranges, and note how the opponent bid and raised."""
-        self._time_manager.end_hand(payoff)
+        self._time_manager.end_hand()
+        self._lock.end_hand(payoff)
         self._decisions.end_hand()
         if self._adapts:
             self._their_bids.observe_hand(view)
@@ -188,8 +191,8 @@ class Resolver(Bot):
 
     def _certain_policy(self, view: View, hands: Hands) -> RangePolicy | None:
         """Return the action in a contest that is already won, or the bids in an auction."""
-        if self._locks and self.clock is not None and self._time_manager.can_fold_to_win(view):
-            return RangePolicy.certain(view.check_or_fold(), hands)
+        if self._locks and self.clock is not None and (action := self._lock.action(view)):
+            return RangePolicy.certain(action, hands)
         return self._bid_policy(view, hands) if view.is_bidding else None
 
     def _bid_policy(self, view: View, hands: Hands) -> RangePolicy:

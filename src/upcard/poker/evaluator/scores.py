@@ -28,6 +28,30 @@ from upcard.poker.evaluator.tables import (
     TWO_PAIR,
 )
 
+Multiples = tuple[int, int, int, int]
+"""The rank sets of the ranks that a hand holds at least once, twice, three times and four times."""
+
+
+@kernel_helper
+def with_ranks(multiples: Multiples, ranks: int) -> Multiples:
+    """Add one card of each rank of a rank set."""
+    once, twice, three_times, four_times = multiples
+    return (
+        once | ranks,
+        twice | once & ranks,
+        three_times | twice & ranks,
+        four_times | three_times & ranks,
+    )
+
+
+@kernel_helper
+def multiples_of(cards: int) -> Multiples:
+    """Return the multiples of a set of cards."""
+    multiples = i64(0), i64(0), i64(0), i64(0)
+    for shift in range(0, 64, MASK_BITS_PER_SUIT):
+        multiples = with_ranks(multiples, i64(cards) >> shift & ALL_RANKS)
+    return multiples
+
 
 @kernel_helper
 def _score(category: int, main_ranks: int, kickers: int) -> int:
@@ -40,8 +64,9 @@ def _highest(count: int, ranks: int) -> int:
 
 
 @kernel_helper
-def _unsuited_score(once: int, twice: int, three_times: int, four_times: int) -> int:
-    """Score a hand without its flushes, given the ranks that it holds at least once, twice, ..."""
+def unsuited_score(multiples: Multiples) -> int:
+    """Score a hand without its flushes."""
+    once, twice, three_times, four_times = multiples
     one, two, three, five = i64(1), i64(2), i64(3), i64(5)  # A literal would compile a copy.
     if four_times:
         quads = _highest(one, four_times)
@@ -89,15 +114,10 @@ def score_of(cards: int) -> int:
         >>> score_of(with_card(with_card(0, two), other_two)) > score_of(with_card(0, ace))
         True
     """
-    once = twice = three_times = four_times = best = 0
+    best = unsuited_score(multiples_of(cards))
     for shift in range(0, 64, MASK_BITS_PER_SUIT):
-        suited = i64(cards) >> shift & ALL_RANKS
-        four_times |= three_times & suited
-        three_times |= twice & suited
-        twice |= once & suited
-        once |= suited
-        best = max(best, _flush_score(suited))
-    return max(best, _unsuited_score(once, twice, three_times, four_times))
+        best = max(best, _flush_score(i64(cards) >> shift & ALL_RANKS))
+    return best
 
 
 @inline

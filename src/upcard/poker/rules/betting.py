@@ -36,9 +36,9 @@ class BettingRound:
     has_acted: bool = False
     limit: int = 0
 
-    def after(self, kind: int, total: int = 0) -> tuple[Self, bool]:
-        """Return the round after a check, a call or a raise, and whether that has closed it."""
-        later = type(self)(
+    def copy(self) -> Self:
+        """Return a copy that can be played on."""
+        return type(self)(
             self.stacks.copy(),
             self.bets.copy(),
             self.seat,
@@ -47,6 +47,10 @@ class BettingRound:
             self.has_acted,
             self.limit,
         )
+
+    def after(self, kind: int, total: int = 0) -> tuple[Self, bool]:
+        """Return the round after a check, a call or a raise, and whether that has closed it."""
+        later = self.copy()
         return later, play(later, kind, total)
 
 

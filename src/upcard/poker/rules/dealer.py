@@ -25,6 +25,7 @@ from upcard.poker.rules.records import (
     SEEN,
     SPARE_PILE,
     Record,
+    announcement_code,
 )
 
 TO_BOARD, TO_MUCK, TO_SHOWN, TO_OPPONENT = range(4)
@@ -188,10 +189,12 @@ def give_up(hand: Record, seat: int, card: int, to: int) -> None:
         _tell_of_card(hand, seat, (i64(DISCARDED), seat, card, index, to))
         return
     tell_both(hand, i64(DISCARDED), seat, card, index, to)
+    hand.seen[1 - seat] &= ~CARD_MASK[u64(card)]
     if to == TO_BOARD:
         add_to_board(hand, card)
     elif to == TO_OPPONENT:
         add_to_hole(hand, 1 - seat, card)
+        hand.seen[seat] |= CARD_MASK[u64(card)]
 
 
 @kernel_helper
@@ -233,6 +236,7 @@ def show(hand: Record, seat: int, card: int, tells_which: bool) -> None:
     """
     seat, card = _checked(seat), i64(card)
     _index_of(hand, seat, card)
+    hand.seen[1 - seat] |= CARD_MASK[u64(card)]
     if tells_which:
         tell_both(hand, i64(SEEN), seat, card, i64(0), i64(0))
     else:
@@ -271,7 +275,9 @@ def announce(hand: Record, seat: int, value: int) -> None:
         >>> def run(self, hand):
         ...     announce(hand, 0, hole_of(hand, 0)[0] % 4)
     """
-    tell_both(hand, i64(ANNOUNCED), _checked(seat), i64(HIDDEN_CARD), i64(0), i64(value))
+    seat = _checked(seat)
+    hand.announced[seat] = announcement_code(i64(value))
+    tell_both(hand, i64(ANNOUNCED), seat, i64(HIDDEN_CARD), i64(0), i64(value))
 
 
 @kernel_helper

@@ -44,12 +44,17 @@ COLOR_OF_SUIT = tuple(RED if suit in "dh" else BLACK for suit in SUITS)
 
 
 @kernel_helper
+def has_color(card: int, color: int) -> bool:
+    """Return whether a card is `RED` or `BLACK`, as asked."""
+    return COLOR_OF_SUIT[card % SUIT_COUNT] == color
+
+
+@kernel_helper
 def present_step(hand: Record, steps: Steps) -> Record:
     """Return the step at which the hand stands, once it has left any loop that is over."""
     step = steps[hand.step]
     while step.color:
-        last_card = hand.board[hand.board_size - 1]
-        if hand.board_size and COLOR_OF_SUIT[last_card % SUIT_COUNT] == step.color:
+        if hand.board_size and has_color(hand.board[hand.board_size - 1], step.color):
             break
         hand.step = step.otherwise
         step = steps[hand.step]
@@ -120,7 +125,7 @@ def settle(hand: Record, steps: Steps) -> None:
 
 
 @kernel_helper
-def _open_round(hand: Record, step: Record) -> bool:
+def open_round(hand: Record, step: Record) -> bool:
     """Begin a betting round, and return whether anyone has a choice in it."""
     for seat in range(2):  # A blind that can no longer be called in full is taken back in part.
         betting.put_in(hand, seat, min(betting.all_in_total(hand) - hand.bets[seat], 0))
@@ -152,7 +157,7 @@ def _advance(hand: Record, steps: Steps, has_answers: bool | np.bool_) -> None:
             if step.is_showdown:
                 break
             if step.asks == BETS:
-                if _open_round(hand, step):
+                if open_round(hand, step):
                     return
                 _close_round(hand)
                 continue

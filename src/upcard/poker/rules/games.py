@@ -3,7 +3,6 @@
 import dataclasses
 import functools
 import inspect
-import itertools
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -26,11 +25,9 @@ from upcard.poker.rules.freezeout import (
 from upcard.poker.rules.hand_rules import HandRules
 from upcard.poker.rules.narration import FreezeoutNarrator
 from upcard.poker.rules.payoffs import Bounty
-from upcard.poker.rules.phases import Repeat
 from upcard.poker.rules.phh import hand_history
 from upcard.poker.rules.stakes import Stakes, checked_ante, checked_blinds, checked_stacks
 from upcard.poker.rules.tables import table_of
-from upcard.poker.rules.twist_checks import is_built_in
 from upcard.poker.rules.variant import BIG_BLIND, CORRECTED_REACH, SMALL_BLIND, STACK, Variant
 from upcard.poker.rules.variant_file import (
     SHIPPED_FOLDER,
@@ -196,9 +193,7 @@ def variant_table(game: Game) -> dict[str, Any] | None:
     ):
         return None
     rules, (stacks, blinds, ante) = game.rules, game.stakes
-    loops = [phase.phases for phase in rules.phases if isinstance(phase, Repeat)]
-    phases = itertools.chain(rules.phases, *loops)
-    if not (is_built_in(rules.payoff) and all(map(is_built_in, phases))):
+    if not rules.is_built_in:
         return None
     table = {
         "stack": list(stacks),

@@ -17,7 +17,7 @@ from upcard.poker.rules import records
 from upcard.poker.rules.betting import UNLIMITED_BETS
 from upcard.poker.rules.deck import Deck
 from upcard.poker.rules.payoffs import Payoff, Secrets
-from upcard.poker.rules.phases import Betting, Dealing, Phase
+from upcard.poker.rules.phases import Betting, Dealing, Phase, Repeat
 from upcard.poker.rules.plan import PlannedStep, plan_steps
 from upcard.poker.rules.records import HAND, MAX_SECRET_LENGTH, MAX_SETTINGS, NOBODY, STEP
 from upcard.poker.rules.streets import BOARD_SIZES, HOLE_CARDS, HOLE_CARDS_WITH_THIRD
@@ -109,6 +109,18 @@ class HandRules:
         return any(step.color for step in self.plan)
 
     @functools.cached_property
+    def is_built_in(self) -> bool:
+        """Whether all its phases, and its payoff, are upcard's own."""
+        loops = [phase.phases for phase in self.phases if isinstance(phase, Repeat)]
+        phases = itertools.chain(self.phases, *loops)
+        return is_built_in(self.payoff) and all(map(is_built_in, phases))
+
+    @property
+    def may_tell_suits_apart(self) -> bool:
+        """Whether one suit may be worth more than another, as in a loop or a user's twist."""
+        return self.has_loop or not self.is_built_in
+
+    @functools.cached_property
     def deal_decides_loop(self) -> bool:
         """Whether it has a loop that no player can lengthen, as by a discard onto the board."""
         losses = (step.needs.gains_of(seat)[0] < 0 for step in self.plan for seat in range(2))
@@ -165,11 +177,11 @@ class HandRules:
         hand["keeps_log"] = True
         return hand.tobytes()
 
-    def with_secret(self, seat: int, secret: str) -> bytearray:
-        """Return a `new_hand` in which one seat has its secret."""
+    def with_secrets(self, seat: int, secret: str, theirs: str = "") -> bytearray:
+        """Return a `new_hand` in which one seat has its secret, and perhaps the other too."""
         memory = bytearray(self.new_hand)
         if secret:
-            numbers = self.secret_numbers(Secrets(("", secret) if seat else (secret, "")))
+            numbers = self.secret_numbers(Secrets((theirs, secret) if seat else (secret, theirs)))
             memory[_SECRETS : _SECRETS + len(numbers)] = numbers
         return memory
 
@@ -221,6 +233,11 @@ def hand_rules(
 ) -> HandRules:
     """Return the rules, which all games with the same phases share."""
     return HandRules(phases, deck, payoff, fold_when_free, as_in_engine)
+
+
+def is_built_in(part: Phase | Payoff) -> bool:
+    """Return whether a phase or a payoff is one of upcard's own."""
+    return type(part).__module__ in (Phase.__module__, Payoff.__module__)
 
 
 def _asks_of(step: PlannedStep) -> int:

@@ -12,9 +12,8 @@ from numbers import Integral, Real
 from typing import NamedTuple
 
 from upcard.core.errors import InputError, whole_number
-from upcard.poker.evaluator.tables import SUIT_COUNT
 from upcard.poker.rules.deck import Deck
-from upcard.poker.rules.flow import COLOR_OF_SUIT
+from upcard.poker.rules.flow import has_color
 from upcard.poker.rules.phases import Needs, Phase, Repeat, checked_seats
 from upcard.poker.rules.records import (
     ANY_COLOR,
@@ -147,7 +146,7 @@ class _Planner:
     def _add_loop(self, loop: Repeat, index: int, kept_back: int) -> None:
         """Add as many passes as leave `kept_back` spare cards for the loops that follow."""
         color = _COLORS[loop.color]
-        matching = sum(COLOR_OF_SUIT[card % SUIT_COUNT] == color for card in self._deck.cards)
+        matching = sum(has_color(card, color) for card in self._deck.cards)
         if not self._street:
             raise InputError("there is no board card yet whose color could decide the loop.")
         if matching == len(self._deck.cards):

@@ -40,6 +40,7 @@ MAX_OUTCOMES = 16
 MAX_SECRET_LENGTH = 16
 MAX_SETTINGS = 8
 MAX_LOG_ENTRIES = 256
+ANNOUNCEMENT_CODES = 32
 
 LOG_ENTRY_FIELDS = 8
 """The bytes of an entry: its kind, seat, card and index, and then its amount in four."""
@@ -87,9 +88,11 @@ _STATE_FIELDS = [
     ("keys", np.uint64, 3),
     ("masks", np.uint64, 3),
     ("undealt", np.uint64),  # The mask of the cards that are still in the deck.
+    ("seen", np.uint64, 2),  # The mask of the cards that each seat has seen the other hold.
     ("holes", np.uint8, (2, MAX_HOLE_CARDS)),
     ("board", np.uint8, DECK_SIZE),
     ("hole_sizes", np.int8, 2),
+    ("announced", np.uint8, 2),  # What `announcement_code` made of the last about each seat, or 0.
     ("board_size", np.int8),
     ("step", np.uint8),
     ("seat", np.int8),  # The seat to act, or NOBODY once the hand is over.
@@ -131,6 +134,12 @@ def offset_of(field: str) -> int:
 
 
 _DEAL_OFFSET, _LOG_OFFSET = offset_of("cards"), offset_of("move_count")
+
+
+@kernel_helper
+def announcement_code(value: int) -> int:
+    """Return the small number, from 1 up, by which a hand remembers an announcement."""
+    return 1 + value % (ANNOUNCEMENT_CODES - 1)
 
 
 @kernel_helper

@@ -126,7 +126,7 @@ def show_down(hand: Record, steps: Steps, stream: int) -> int:
 
 
 @kernel_helper
-def _draw_secrets(hand: Record, pool: NDArray[np.uint8], known_seat: int, stream: int) -> int:
+def draw_secrets(hand: Record, pool: NDArray[np.uint8], known_seat: int, stream: int) -> int:
     """Give the hand secrets from the pool, except for a seat whose own is known."""
     if len(pool) == 1:
         return stream
@@ -186,7 +186,7 @@ def count_showdowns(
         for _ in range(unseen):
             card, hand.undealt, stream = draw_card(hand.undealt, stream)
             add_to_hole(hand, 1 - seat, card)
-        stream = _draw_secrets(hand, pool, seat, stream)
+        stream = draw_secrets(hand, pool, seat, stream)
         show_down(hand, steps, run_phases(hand, steps, answered, stream))
         wins += hand.winner == seat
         ties += hand.winner == NOBODY
@@ -207,7 +207,7 @@ def mean_fold_cost(
     stream, total = open_stream(u64(0), i64(0)), 0
     for sample in range(samples):
         copy_hand(hand, new_hand)
-        stream = _draw_secrets(hand, pool, i64(NOBODY), stream)
+        stream = draw_secrets(hand, pool, i64(NOBODY), stream)
         step = present_step(hand, steps)
         while step.asks != BETS and not step.is_showdown:
             _answer(hand, step, i64(NO_SEATS))

@@ -13,7 +13,7 @@ from upcard.core.errors import InputError
 from upcard.poker.rules.actions import Action, bid, discard
 from upcard.poker.rules.deals import deal_format
 from upcard.poker.rules.hand import HandState
-from upcard.poker.rules.hand_rules import HandRules
+from upcard.poker.rules.hand_rules import HandRules, is_built_in
 from upcard.poker.rules.payoffs import Payoff
 from upcard.poker.rules.phases import Phase, Repeat
 from upcard.poker.rules.stakes import Stakes
@@ -88,11 +88,6 @@ def try_out(rules: HandRules, stakes: Stakes, max_payoff: float) -> None:
                 f"{str(error).rstrip('.')}. Check that needs() states its cards, draws and gains."
             ) from None
         _check_result(hand, max_payoff)
-
-
-def is_built_in(part: Phase | Payoff) -> bool:
-    """Return whether a phase or a payoff is one of upcard's own."""
-    return type(part).__module__ in (Phase.__module__, Payoff.__module__)
 
 
 def _play_at_random(hand: HandState, rng: Random) -> None:

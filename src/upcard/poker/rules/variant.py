@@ -243,7 +243,7 @@ class Variant(Game):
         holes = (
             (bytes(theirs), bytes(view.hole)) if view.seat else (bytes(view.hole), bytes(theirs))
         )
-        memory = rules.with_secret(view.seat, view.secret)
+        memory = rules.with_secrets(view.seat, view.secret)
         rollouts.arrange(memory, holes, bytes(view.board), bytes(dead), stages[-1].step)
         memories, key = (memory, bytearray(memory)), Key(rng.getrandbits(64))
         equities = []

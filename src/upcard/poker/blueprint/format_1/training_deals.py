@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from upcard.core.cards import DECK_SIZE
 from upcard.core.seeds import Key, stream_key
 from upcard.jit.streams import uniforms
-from upcard.poker.blueprint.card_abstraction import (
+from upcard.poker.blueprint.format_1.card_abstraction import (
     BIDDING_CLUSTERING,
     HOLE_SIZES_AFTER_AUCTION,
     BoardFeatures,
@@ -24,7 +24,7 @@ from upcard.poker.blueprint.card_abstraction import (
     buckets_of,
     textures_of,
 )
-from upcard.poker.blueprint.history_abstraction import (
+from upcard.poker.blueprint.format_1.history_abstraction import (
     BIDS,
     BOTH,
     FLOP,
@@ -34,8 +34,8 @@ from upcard.poker.blueprint.history_abstraction import (
     STAGES,
     TURN,
 )
-from upcard.poker.blueprint.layout import clusters_at
-from upcard.poker.blueprint.percentiles import CardArray
+from upcard.poker.blueprint.format_1.layout import clusters_at
+from upcard.poker.blueprint.format_1.percentiles import CardArray
 from upcard.poker.combos import combo_index
 from upcard.poker.rules.streets import (
     BOARD_SLOT,

@@ -21,10 +21,11 @@ from upcard.poker.auction.resolving import (
     player_of,
     strengths_on_board,
 )
-from upcard.poker.blueprint.action_translation import StageHistory
-from upcard.poker.blueprint.history_abstraction import FLOP, PREFLOP, TURN
-from upcard.poker.blueprint.policy import Numbers, card_buckets, street_reach
-from upcard.poker.blueprint.strategy import Blueprint
+from upcard.poker.blueprint.betting_policy import Numbers, street_reach
+from upcard.poker.blueprint.format_1.history_abstraction import FLOP, PREFLOP, TURN
+from upcard.poker.blueprint.format_1.policy import card_buckets
+from upcard.poker.blueprint.format_1.strategy import AuctionBlueprint
+from upcard.poker.blueprint.public_history import StageHistory
 from upcard.poker.combos import all_combos, mask_of, pairs_of_triples
 from upcard.poker.evaluator.tables import STRONGEST
 from upcard.poker.range_policy import Hands
@@ -59,7 +60,9 @@ class RiverResolver(StreetResolver):
         view: The bot's view on the river.
     """
 
-    def __init__(self, blueprint: Blueprint, stages: Sequence[StageHistory], view: View) -> None:
+    def __init__(
+        self, blueprint: AuctionBlueprint, stages: Sequence[StageHistory], view: View
+    ) -> None:
         player = player_of(view.seat)
         ranges = [_range_by_strength(blueprint, stages, view, seat) for seat in SEAT_OF_PLAYER]
         ranges[player] += _POSSIBLE_STRENGTH_WEIGHT * _is_possible(view.board, len(view.hole))
@@ -96,7 +99,7 @@ def _deal_without_blockers(strengths: Sequence[NDArray[np.intp]]) -> Deal:
 
 
 def _range_by_strength(
-    blueprint: Blueprint, stages: Sequence[StageHistory], view: View, seat: int
+    blueprint: AuctionBlueprint, stages: Sequence[StageHistory], view: View, seat: int
 ) -> Numbers:
     """Return a seat's range as a weight for each strength. The bids are not taken as evidence."""
     floor = _OWN_FLOOR if seat == view.seat else _OPPONENT_FLOOR

@@ -1,0 +1,34 @@
+"""Playing a blueprint for any variant through a contest."""
+
+from upcard.poker.blueprint.policy import BlueprintPolicy
+from upcard.poker.blueprint.secret_inference import SecretBelief
+from upcard.poker.blueprint.strategy import Blueprint
+from upcard.poker.range_policy import Hands, RangePolicy
+from upcard.poker.rules import Variant, View
+
+
+class BlueprintPlayer:
+    """The part of `Champion` that is for this format.
+
+    Args:
+        blueprint: The strategy.
+        game: A game that it fits.
+        adapt: Whether to work out the opponent's secret, if there is one that lasts.
+    """
+
+    def __init__(self, blueprint: Blueprint, game: Variant, *, adapt: bool) -> None:
+        self._policy = BlueprintPolicy(blueprint, game)
+        self._belief = SecretBelief.for_game(game) if adapt else None
+
+    def policy(self, view: View, hands: Hands, clock: float | None) -> RangePolicy:
+        """Return the policy of some hands. Asking changes nothing."""
+        their_secret = self._belief.likely_secret(view) if self._belief else ""
+        return self._policy.of_hands(view, hands, their_secret)
+
+    def take(self, view: View, clock: float | None) -> None:
+        """Record that the bot acts on a view. Nothing here depends on that."""
+
+    def finish(self, view: View, payoff: float) -> None:
+        """Learn from a finished hand."""
+        if self._belief:
+            self._belief.observe(view, payoff)

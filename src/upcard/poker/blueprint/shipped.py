@@ -1,0 +1,28 @@
+"""The blueprints that come with upcard. Each is named for the family of games that it plays."""
+
+import functools
+from pathlib import Path
+
+from upcard.core.errors import InputError
+from upcard.poker.blueprint.format_1.strategy import AuctionBlueprint
+from upcard.poker.blueprint.reading import read_blueprint
+from upcard.poker.blueprint.strategy import Blueprint
+from upcard.poker.rules import Variant
+
+SHIPPED_FOLDER = Path(__file__).parent.parent / "data" / "blueprints"
+
+
+def shipped_blueprint(game: Variant) -> Blueprint | AuctionBlueprint:
+    """Return the blueprint for a game, or raise `InputError` if there is none."""
+    files = (SHIPPED_FOLDER / f"{family}.npz" for family in game.families)
+    if not (file := next(filter(Path.is_file, files), None)):
+        raise InputError(
+            "upcard has no champion for this game. Train one with `upcard train GAME --minutes "
+            "60`, and give its run's folder as the bot."
+        )
+    return _read(file)
+
+
+@functools.cache
+def _read(file: Path) -> Blueprint | AuctionBlueprint:
+    return read_blueprint(file)

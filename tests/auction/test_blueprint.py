@@ -49,7 +49,9 @@ def pure_weights(layout, seed):
     rng, weights = np.random.default_rng(seed), np.zeros(layout.size, np.uint8)
     for key in layout.block_keys():
         block = layout.block(weights, *key)
-        for start, end in itertools.pairwise([*layout.tree(*key[:2]).offsets_of(key[2]), block.shape[-1]]):
+        for start, end in itertools.pairwise(
+            [*layout.tree(*key[:2]).offsets_of(key[2]), block.shape[-1]]
+        ):
             odds = np.r_[1, np.full(end - start - 2, 8), 1]
             chosen = rng.choice(end - start, (*block.shape[:-1], 1), p=odds / odds.sum())
             np.put_along_axis(block, start + chosen, 1, axis=-1)

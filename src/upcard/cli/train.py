@@ -19,7 +19,15 @@ from upcard.cli.options import GameArgument, Json, RunFolder, Seed, WorkersOptio
 from upcard.core.errors import SettingError, quoted
 
 _ANY_GAME = "GAME"
-_FLAGS_FOR_ANY_GAME = ("--method", "--minutes", "--target", "--from", "--buckets", "--rollouts")
+_FLAGS_FOR_ANY_GAME = (
+    "--method",
+    "--minutes",
+    "--target",
+    "--from",
+    "--buckets",
+    "--rollouts",
+    "--prune",
+)
 
 
 class _TrainGroup(TyperGroup):
@@ -60,8 +68,11 @@ def _mccfr_flags(
     reraises: Annotated[str | None, flag("X,X", "For blueprint: the raises of those.")] = None,
     bets: Annotated[str | None, flag("X,X", "For blueprint: the bets of later rounds.")] = None,
     raises: Annotated[str | None, flag("X,X", "For blueprint: the raises of those.")] = None,
+    prune: Annotated[
+        float | None, flag("X", "For blueprint: how bad a pruned action is.", default="15")
+    ] = None,
     explore: Annotated[
-        float | None, flag("X", "For blueprint: the chance to try unplayed actions.")
+        float | None, flag("X", "For blueprint: the chance to try one anyway.", default="0.1")
     ] = None,
     tremble: Annotated[
         float | None, flag("X", "For blueprint: the chance of a random bid.", default="0.15")

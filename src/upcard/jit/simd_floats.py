@@ -169,6 +169,20 @@ def positive_lanes(_context: Any, lanes: Any) -> Any:
     return types.uint64(lanes), build
 
 
+@_intrinsic
+def lane_sum(_context: Any, lanes: Any) -> Any:
+    """Return the sum of a vector's lanes."""
+
+    def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        [vector], width = args, lanes.width
+        while (width := width // 2) > 0:
+            halves = (list(range(start, start + width)) for start in (0, width))
+            vector = builder.fadd(*(_shuffle(builder, vector, vector, half) for half in halves))
+        return builder.extract_element(vector, _I32(0))
+
+    return types.float32(lanes), build
+
+
 def _swap_blocks(builder: Any, rows: list[Any], row: int, block: int) -> Any:
     """Return one row of a square, once the blocks on either side of its diagonals are swapped.
 

@@ -32,9 +32,9 @@ from upcard.runtime.run_files import BLUEPRINT_FILE, CHECKPOINT_FILE
 from upcard.runtime.runs import Run, read_run, require_free_folder, start_run
 
 _OPPONENT = "nimoa"
-_LEAST_DEALS_TO_MEASURE = 10_000_000
-_DEALS_PER_MATCH_HAND, _MATCH_HANDS = 10_000, (2000, 40_000)
-_DEALS_PER_LBR_HAND, _LBR_HANDS = 100_000, (200, 8000)
+_LEAST_DEALS_TO_MEASURE = 4_000_000
+_DEALS_PER_MATCH_HAND, _MATCH_HANDS = 4000, (2000, 40_000)
+_DEALS_PER_LBR_HAND, _LBR_HANDS = 50_000, (200, 8000)
 _SEED_LIMIT = 2**32
 
 

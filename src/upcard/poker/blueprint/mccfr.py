@@ -11,9 +11,10 @@ I, and w the weight of the iteration:
 
 It departs from the paper in these ways:
 
-- Later iterations count for more: w grows as the square root of the iteration.
-- Actions of probability 0 are tried only on some visits, and keep their regrets on the others. This
-  is pruning, as in Brown and Sandholm (2019, "Superhuman AI for multiplayer poker").
+- Later iterations count for more: w is in proportion to the iteration, as in Linear CFR.
+- An action whose regret is far below 0 is pruned: it is tried only on some visits. Both of these
+  follow Brown and Sandholm (2019, "Superhuman AI for multiplayer poker").
+- The answer to an all-in is not sampled, and a call of one is valued by several runouts.
 - The opponent samples with common random numbers in all of the traverser's branches. So two bids or
   discards with the same outcome have the same value, and the second is not played out.
 - The opponent sometimes bids at random, and the first round's raises are jittered, so that every
@@ -33,14 +34,19 @@ from numpy.typing import NDArray
 from upcard.core.seeds import Key
 from upcard.jit.intrinsics import trailing_zeros
 from upcard.jit.kernels import i64, kernel, kernel_helper, u64
-from upcard.jit.simd_floats import FloatArray, prefetch
+from upcard.jit.simd_floats import prefetch
 from upcard.jit.streams import next_uniform, open_stream
 from upcard.poker.blueprint.action_abstraction import (
     BID_BANDS,
-    MAX_ACTIONS,
     STAGE_OVER,
     bid_in_band,
     raise_total,
+)
+from upcard.poker.blueprint.all_in_values import (
+    AllInCache,
+    call_ends_all_choices,
+    called_value,
+    new_all_in_cache,
 )
 from upcard.poker.blueprint.bucket_cache import BucketCache, cached_choice, new_bucket_cache
 from upcard.poker.blueprint.card_abstraction import CardAbstraction
@@ -50,6 +56,15 @@ from upcard.poker.blueprint.history_abstraction import (
     higher_bidder,
     history_bucket_of,
     spr_bucket_of,
+)
+from upcard.poker.blueprint.regret_tables import (
+    VISIT,
+    RegretTables,
+    add_to_average,
+    match_regrets,
+    prune,
+    sampled_action,
+    update_regrets,
 )
 from upcard.poker.blueprint.stages import first_betting_stage
 from upcard.poker.blueprint.state_survey import JITTER
@@ -63,6 +78,7 @@ from upcard.poker.rules.records import (
     CALL,
     CARDS,
     DISCARD,
+    FOLD,
     HAND,
     NOBODY,
     NOTHING,
@@ -88,40 +104,14 @@ _ABSTRACT_STATE = np.dtype(
     ],
     align=True,
 )
-_VISIT = np.dtype(
-    [
-        ("infoset", "i8"),  # Where its actions begin in the tables.
-        ("outcome", "u8"),  # A hash of what came of the last bid or discard that was played out,
-        ("outcome_value", "f4"),  # and its value.
-        ("action_count", "i4"),
-        ("action", "i4"),  # The action that is being played out.
-        ("tried", "i4"),  # A bit for each action that is not pruned.
-        ("strategy", "f4", MAX_ACTIONS),
-        ("values", "f4", MAX_ACTIONS),
-    ],
-    align=True,
-)
 _DEAL = np.dtype([("key", "u8"), ("raise_factor", "f8"), ("bid_positions", "f8", 2)], align=True)
 """The draws that hold for a whole deal. A bid's position is where it lies within its band."""
 
 _DECISIONS_PER_STEP = 5
 """More than one seat can have in a tree."""
 _MOVES_PER_STEP = 16
+_FOLD_AND_CALL = 2
 _FLOATS_PER_CACHE_LINE, _PREFETCHED_LINES = 16, 3
-
-
-class RegretTables(NamedTuple):
-    """What is learnt. A checkpoint stores the arrays under these names.
-
-    Threads add to them without locks, since a lost update is only a little more noise.
-
-    Attributes:
-        regrets: The cumulative regret of each action, in the order of the layout.
-        sums: The weighted sum of the strategies played, from which their average is taken.
-    """
-
-    regrets: FloatArray
-    sums: FloatArray
 
 
 class IterationParameters(NamedTuple):
@@ -129,8 +119,9 @@ class IterationParameters(NamedTuple):
 
     Attributes:
         weight: The weight of their regrets. Their strategies are weighted by its square.
-        explore: The chance that a visit also tries the actions of probability 0.
+        explore: The chance that a visit also tries the pruned actions.
         tremble: The chance that the opponent bids in a random band.
+        prune: How far below 0 a pruned action's regret is, in sums of the positive regrets.
     """
 
     weight: float
@@ -144,6 +135,7 @@ class _Traversal(NamedTuple):
 
     table: TrainingTable
     cache: BucketCache
+    all_ins: AllInCache
     layout: FlatLayout
     tables: RegretTables
     parameters: IterationParameters
@@ -168,6 +160,7 @@ def run_iterations(
     traversal = _Traversal(
         TrainingTable.for_rules(game.rules, game.stakes),
         new_bucket_cache(cards, game.rules),
+        new_all_in_cache(),
         layout,
         tables,
         parameters,
@@ -175,7 +168,7 @@ def run_iterations(
         np.zeros(1, _DEAL),
         np.zeros(levels, HAND),
         np.zeros(levels, _ABSTRACT_STATE),
-        np.zeros(levels, _VISIT),
+        np.zeros(levels, VISIT),
     )
     return _run_iterations(traversal, key, deals)
 
@@ -204,37 +197,68 @@ def _run_iterations(traversal: _Traversal, key: Key, deals: int) -> float:
 @kernel_helper
 def _traverse(traversal: _Traversal, traverser: int, stream: int) -> tuple[float, int]:
     """Search one deal depth first, update the tables, and return its value to the traverser."""
+    hands, states, visits = traversal.hands, traversal.states, traversal.visits
     level = 0
     while True:
-        hand, state = traversal.hands[level], traversal.states[level]
-        is_over, value = hand.seat == NOBODY, hand.payoff * sign_for(traverser)
-        if not is_over and hand.step != state.step:
-            if level and _repeats_an_outcome(traversal, level):
-                is_over, value = True, traversal.visits[level - 1].outcome_value
-            else:
-                _enter_stage(traversal, hand, state)
-
-        if is_over:
-            while level and not _next_action(traversal.visits[level - 1], value):
+        value = _value_or_nan(traversal, level, traverser)
+        if not math.isnan(value):
+            while level and not _next_action(visits[level - 1], value):
                 level -= 1
-                value = _update_regrets(traversal, traversal.visits[level])
+                value = update_regrets(traversal.tables, visits[level], traversal.parameters.weight)
             if not level:
                 return value, stream
-        elif state.node == STAGE_OVER:
-            # The tree is for a typical pot, and this round goes on where that one would not.
-            flow.apply(hand, traversal.table.steps, i64(CALL), i64(0))
-            continue
-        elif hand.seat == traverser:
-            stream = _begin_visit(traversal, state, traversal.visits[level], traverser, stream)
+        elif hands[level].seat == traverser:
+            stream = _begin_visit(traversal, states[level], visits[level], traverser, stream)
             level += 1
-
-        if is_over or hand.seat == traverser:
-            action = i64(traversal.visits[level - 1].action)
-            copy_hand(traversal.hands[level], traversal.hands[level - 1])
-            traversal.states[level] = traversal.states[level - 1]
         else:
-            action = _sample_opponent(traversal, state, traversal.visits[level], 1 - traverser)
-        _play(traversal, traversal.hands[level], traversal.states[level], action)
+            action = _sample_opponent(traversal, states[level], visits[level], 1 - traverser)
+            _play(traversal, hands[level], states[level], action)
+            continue
+        copy_hand(hands[level], hands[level - 1])
+        states[level] = states[level - 1]
+        _play(traversal, hands[level], states[level], visits[level - 1].action)
+
+
+@kernel_helper
+def _value_or_nan(traversal: _Traversal, level: int, traverser: int) -> float:
+    """Return the value of a level's hand if it needs no more search. Or else find its node."""
+    hand, state = traversal.hands[level], traversal.states[level]
+    while hand.seat != NOBODY and hand.step == state.step and state.node == STAGE_OVER:
+        # The tree is for a typical pot, and this round goes on where that one would not.
+        flow.apply(hand, traversal.table.steps, i64(CALL), i64(0))
+    if hand.seat == NOBODY:
+        return float(hand.payoff * sign_for(traverser))
+    if hand.step != state.step:
+        if level and _repeats_an_outcome(traversal, level):
+            return float(traversal.visits[level - 1].outcome_value)
+        _enter_stage(traversal, hand, state)
+    if _is_last_decision(traversal, hand, state):
+        return _last_decision(traversal, level, traverser)
+    return np.nan
+
+
+@kernel_helper
+def _is_last_decision(traversal: _Traversal, hand: Record, state: Record) -> bool:
+    """Return whether the seat to act can only fold to an all-in or call it, and so end the hand."""
+    node = traversal.layout.nodes[u64(state.node)]
+    is_fold_or_call = node.kind[0] == FOLD and node.action_count == _FOLD_AND_CALL
+    return bool(is_fold_or_call and call_ends_all_choices(hand, traversal.table.steps))
+
+
+@kernel_helper
+def _last_decision(traversal: _Traversal, level: int, traverser: int) -> float:
+    """Take both actions of such a decision, whoever has it, and return its value."""
+    hand, state, visit = traversal.hands[level], traversal.states[level], traversal.visits[level]
+    steps, seat, sign = traversal.table.steps, i64(hand.seat), sign_for(traverser)
+    _open_visit(traversal, state, visit, seat)
+    visit.values[1] = sign * called_value(traversal.all_ins, hand, steps, traversal.deal[0].key)
+    hand.folder = seat
+    flow.settle(hand, steps)
+    visit.values[0], visit.tried = sign * hand.payoff, 0b11
+    if seat == traverser:
+        return update_regrets(traversal.tables, visit, traversal.parameters.weight)
+    add_to_average(traversal.tables, visit, traversal.parameters.weight**2)
+    return float(visit.strategy[0] * visit.values[0] + visit.strategy[1] * visit.values[1])
 
 
 @kernel_helper
@@ -299,40 +323,25 @@ def _enter_stage(traversal: _Traversal, hand: Record, state: Record) -> None:
 
 
 @kernel_helper
-def _match_regrets(traversal: _Traversal, state: Record, visit: Record, seat: int) -> float:
-    """Find a seat's infoset, and fill in the visit's strategy. Return its positive regrets' sum."""
+def _open_visit(traversal: _Traversal, state: Record, visit: Record, seat: int) -> float:
+    """Find a seat's present infoset, and do as `match_regrets` does there."""
     node = traversal.layout.nodes[u64(state.node)]
     visit.infoset, visit.action_count = state.rows[u64(seat)] + node.offset, node.action_count
-    infoset, action_count = u64(visit.infoset), u64(visit.action_count)
-    total = np.float32(0)
-    for action in range(action_count):
-        regret = max(traversal.tables.regrets[infoset + action], np.float32(0))
-        visit.strategy[action] = regret
-        total += regret
-    scale, uniform = (1 / total, 0.0) if total > 0 else (0.0, 1 / action_count)
-    for action in range(action_count):
-        visit.strategy[action] = visit.strategy[action] * scale + uniform
-    return float(total)
+    return match_regrets(traversal.tables, visit)
 
 
 @kernel_helper
 def _sample_opponent(traversal: _Traversal, state: Record, visit: Record, seat: int) -> int:
     """Sample an action of the traverser's opponent, and add its strategy to the average."""
-    _match_regrets(traversal, state, visit, seat)
+    _open_visit(traversal, state, visit, seat)
+    add_to_average(traversal.tables, visit, traversal.parameters.weight**2)
     stream = open_stream(traversal.deal[0].key, i64(state.step) * _MOVES_PER_STEP + state.moves)
     draw, stream = next_uniform(stream)
-    infoset = u64(visit.infoset)
-    weight = traversal.parameters.weight * traversal.parameters.weight
-    chosen = 0
-    for action in range(u64(visit.action_count)):
-        traversal.tables.sums[infoset + action] += weight * visit.strategy[action]
-        draw -= visit.strategy[action]
-        chosen += draw >= 0
     if traversal.layout.nodes[u64(state.node)].kind[0] == BID:
-        draw, stream = next_uniform(stream)
-        if draw < traversal.parameters.tremble:
-            return int(draw / traversal.parameters.tremble * BID_BANDS)
-    return min(chosen, i64(visit.action_count) - 1)
+        tremble, stream = next_uniform(stream)
+        if tremble < traversal.parameters.tremble:
+            return int(draw * BID_BANDS)
+    return sampled_action(visit, draw)
 
 
 @kernel_helper
@@ -340,14 +349,15 @@ def _begin_visit(
     traversal: _Traversal, state: Record, visit: Record, traverser: int, stream: int
 ) -> int:
     """Open a decision of the traverser at the first action to try."""
-    total = _match_regrets(traversal, state, visit, traverser)
+    positive_regret = _open_visit(traversal, state, visit, traverser)
     draw, stream = next_uniform(stream)
-    least_regret = -np.inf if draw < traversal.parameters.explore else -traversal.parameters.prune * total
-    visit.tried = visit.outcome = 0
-    for action in range(visit.action_count):
-        regret = traversal.tables.regrets[u64(visit.infoset + action)]
-        visit.tried |= (regret >= least_regret or visit.strategy[u64(action)] > 0) << action
-    visit.action = trailing_zeros(visit.tried)
+    explores = draw < traversal.parameters.explore
+    prune(
+        traversal.tables,
+        visit,
+        -np.inf if explores else -traversal.parameters.prune * positive_regret,
+    )
+    visit.action, visit.outcome = trailing_zeros(visit.tried), 0
     return stream
 
 
@@ -358,20 +368,6 @@ def _next_action(visit: Record, value: float) -> bool:
     later = visit.tried >> visit.action + 1
     visit.action += 1 + i64(trailing_zeros(later))
     return bool(later)
-
-
-@kernel_helper
-def _update_regrets(traversal: _Traversal, visit: Record) -> float:
-    """Add the regrets of a finished visit, and return its value."""
-    value = 0.0
-    for action in range(u64(visit.action_count)):
-        value += visit.strategy[action] * visit.values[action]
-    for action in range(u64(visit.action_count)):
-        regret = (visit.values[action] - value) * (visit.tried >> i64(action) & 1)
-        traversal.tables.regrets[u64(visit.infoset) + action] += (
-            traversal.parameters.weight * regret
-        )
-    return value
 
 
 @kernel_helper

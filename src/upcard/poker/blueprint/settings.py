@@ -12,16 +12,16 @@ MOST_DEALS = 10**12
 LEAST_BUCKETS, _MOST_BUCKETS = 2, 2000
 
 _DEFAULT_MINUTES = 10.0
-_DEALS_PER_CORE_MINUTE = 4_000_000
+_DEALS_PER_CORE_MINUTE = 2_000_000
 """A rule of thumb, and not a measurement, so that the abstraction is the same on any machine."""
 _SIZES_BY_DEALS: tuple[tuple[int, dict[str, tuple[float, ...]]], ...] = (
-    (150_000_000, {"opens": (0.5, 1, 2.5), "reraises": (1, 2), "bets": (0.25, 0.5, 1, 2)}),
-    (10_000_000, {"opens": (0.5, 1, 2.5), "reraises": (1, 2), "bets": (0.33, 0.75, 1.5)}),
+    (100_000_000, {"opens": (0.5, 1, 2.5), "reraises": (1, 2), "bets": (0.25, 0.5, 1, 2)}),
+    (8_000_000, {"opens": (0.5, 1, 2.5), "reraises": (1, 2), "bets": (0.33, 0.75, 1.5)}),
     (0, {"opens": (0.6, 1.5), "reraises": (1,), "bets": (0.4, 1)}),
 )
 """The sizes for a training of at least so many deals."""
 _RAISES = (0.8,)
-_BUCKETS_AT_ONE_DEAL, _BUCKET_POWER = 0.045, 0.45
+_BUCKETS_AT_ONE_DEAL, _BUCKET_POWER = 0.05, 0.45
 _DEALS_PER_ROLLOUT = 30
 _ROLLOUTS = 20_000, 6_000_000
 _CHOSEN_BUCKETS = 12, 500
@@ -43,8 +43,9 @@ class MccfrSettings(Settings):
         reraises: The sizes of the second raise there. The third is the size of the pot.
         bets: The sizes of the first bet in each later round.
         raises: The sizes of the first two raises in those rounds.
-        explore: The chance, above 0 and up to 1, that MCCFR also tries the actions that the
-            present strategy never plays.
+        prune: An action is pruned if its regret is below 0 by this many times the sum of its
+            infoset's positive regrets. A lower number gives more deals a second, but learns less.
+        explore: The chance, above 0 and up to 1, that a visit also tries the pruned actions.
         tremble: The chance, from 0 to 1, that the opponent bids at random during training.
         measure: Whether to measure the blueprint's strength as it trains, for the report. That
             takes about a tenth of the time.
@@ -62,7 +63,8 @@ class MccfrSettings(Settings):
     reraises: BetSizes | None = None
     bets: BetSizes | None = None
     raises: BetSizes | None = None
-    explore: Annotated[float, Field(gt=0, le=1)] = 0.25
+    prune: Annotated[float, Field(ge=0)] = 15.0
+    explore: Annotated[float, Field(gt=0, le=1)] = 0.1
     tremble: Annotated[float, Field(ge=0, le=1)] = 0.15
     measure: bool = True
 

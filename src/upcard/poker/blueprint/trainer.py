@@ -15,7 +15,8 @@ from upcard.poker.blueprint.averaging import average_strategy
 from upcard.poker.blueprint.card_learning import learn_card_abstraction
 from upcard.poker.blueprint.flat_layout import FlatLayout
 from upcard.poker.blueprint.layout import InfosetLayout
-from upcard.poker.blueprint.mccfr import IterationParameters, RegretTables, run_iterations
+from upcard.poker.blueprint.mccfr import IterationParameters, run_iterations
+from upcard.poker.blueprint.regret_tables import RegretTables
 from upcard.poker.blueprint.settings import LEAST_BUCKETS, MccfrSettings
 from upcard.poker.blueprint.stages import first_steps
 from upcard.poker.blueprint.state_survey import SurveyedStates, survey_states
@@ -119,11 +120,8 @@ class BlueprintTrainer:
         self._flat_layout = FlatLayout.from_layout(abstract_game.layout)
         self._settings = settings
         self._seed = seed
-        self._tables = RegretTables(
-            *(np.zeros(abstract_game.layout.size, np.float32) for _ in RegretTables._fields)
-        )
+        self._tables = RegretTables.zeros(abstract_game.layout.size)
         self.deals = 0
-        self.prune, self.power = 3.0, 0.5
         if saved:
             for name, table in self._tables._asdict().items():
                 table[:] = saved.pop(name)  # NumPy's own memory has huge pages, and is faster.
@@ -148,12 +146,16 @@ class BlueprintTrainer:
     def blueprint(self, command: str = "") -> Blueprint:
         """Return the average strategy so far."""
         _, cards, layout = self.abstract_game
-        weights = average_strategy(layout, cards, self._tables.sums, (self.deals / _UNIT_WEIGHT_DEAL) ** (2 * self.power))
+        weights = average_strategy(
+            layout, cards, self._tables.sums, (self.deals / _UNIT_WEIGHT_DEAL) ** 2
+        )
         return Blueprint(self.abstract_game, weights, command)
 
     def _train_on_batch(self, start: int) -> float:
-        weight = ((start + BATCH_DEALS) / _UNIT_WEIGHT_DEAL) ** self.power
-        parameters = IterationParameters(weight, self._settings.explore, self._settings.tremble, self.prune)
+        weight = (start + BATCH_DEALS) / _UNIT_WEIGHT_DEAL
+        parameters = IterationParameters(
+            weight, self._settings.explore, self._settings.tremble, self._settings.prune
+        )
         key, cards = stream_key(self._seed, "deals", start), self.abstract_game.cards
         return run_iterations(
             self._game, cards, self._flat_layout, self._tables, parameters, key, BATCH_DEALS

@@ -130,7 +130,7 @@ class IterationParameters(NamedTuple):
     prune: float
 
 
-class _Traversal(NamedTuple):
+class Traversal(NamedTuple):
     """All that the kernel works on. `hands`, `states` and `visits` are the stack."""
 
     table: TrainingTable
@@ -146,18 +146,16 @@ class _Traversal(NamedTuple):
     visits: Records
 
 
-def run_iterations(
+def new_traversal(
     game: Variant,
     cards: CardAbstraction,
     layout: FlatLayout,
     tables: RegretTables,
     parameters: IterationParameters,
-    key: Key,
-    deals: int,
-) -> float:
-    """Traverse some deals once for each seat, and return the sum of their values to seat 0."""
+) -> Traversal:
+    """Return all that one thread needs for `run_iterations`."""
     levels = _DECISIONS_PER_STEP * len(game.rules.steps) + 2
-    traversal = _Traversal(
+    return Traversal(
         TrainingTable.for_rules(game.rules, game.stakes),
         new_bucket_cache(cards, game.rules),
         new_all_in_cache(),
@@ -170,11 +168,11 @@ def run_iterations(
         np.zeros(levels, _ABSTRACT_STATE),
         np.zeros(levels, VISIT),
     )
-    return _run_iterations(traversal, key, deals)
 
 
 @kernel
-def _run_iterations(traversal: _Traversal, key: Key, deals: int) -> float:
+def run_iterations(traversal: Traversal, key: Key, deals: int) -> float:
+    """Traverse some deals once for each seat, and return the sum of their values to seat 0."""
     dealt, deal = traversal.hands[-1], traversal.deal[0]
     total = 0.0
     for number in range(deals):
@@ -195,7 +193,7 @@ def _run_iterations(traversal: _Traversal, key: Key, deals: int) -> float:
 
 
 @kernel_helper
-def _traverse(traversal: _Traversal, traverser: int, stream: int) -> tuple[float, int]:
+def _traverse(traversal: Traversal, traverser: int, stream: int) -> tuple[float, int]:
     """Search one deal depth first, update the tables, and return its value to the traverser."""
     hands, states, visits = traversal.hands, traversal.states, traversal.visits
     level = 0
@@ -220,7 +218,7 @@ def _traverse(traversal: _Traversal, traverser: int, stream: int) -> tuple[float
 
 
 @kernel_helper
-def _value_or_nan(traversal: _Traversal, level: int, traverser: int) -> float:
+def _value_or_nan(traversal: Traversal, level: int, traverser: int) -> float:
     """Return the value of a level's hand if it needs no more search. Or else find its node."""
     hand, state = traversal.hands[level], traversal.states[level]
     while hand.seat != NOBODY and hand.step == state.step and state.node == STAGE_OVER:
@@ -238,7 +236,7 @@ def _value_or_nan(traversal: _Traversal, level: int, traverser: int) -> float:
 
 
 @kernel_helper
-def _is_last_decision(traversal: _Traversal, hand: Record, state: Record) -> bool:
+def _is_last_decision(traversal: Traversal, hand: Record, state: Record) -> bool:
     """Return whether the seat to act can only fold to an all-in or call it, and so end the hand."""
     node = traversal.layout.nodes[u64(state.node)]
     is_fold_or_call = node.kind[0] == FOLD and node.action_count == _FOLD_AND_CALL
@@ -246,7 +244,7 @@ def _is_last_decision(traversal: _Traversal, hand: Record, state: Record) -> boo
 
 
 @kernel_helper
-def _last_decision(traversal: _Traversal, level: int, traverser: int) -> float:
+def _last_decision(traversal: Traversal, level: int, traverser: int) -> float:
     """Take both actions of such a decision, whoever has it, and return its value."""
     hand, state, visit = traversal.hands[level], traversal.states[level], traversal.visits[level]
     steps, seat, sign = traversal.table.steps, i64(hand.seat), sign_for(traverser)
@@ -262,7 +260,7 @@ def _last_decision(traversal: _Traversal, level: int, traverser: int) -> float:
 
 
 @kernel_helper
-def _repeats_an_outcome(traversal: _Traversal, level: int) -> bool:
+def _repeats_an_outcome(traversal: Traversal, level: int) -> bool:
     """Return whether the traverser's bid or discard has just done what its last one did."""
     hand, state, visit = (
         traversal.hands[level],
@@ -283,7 +281,7 @@ def _repeats_an_outcome(traversal: _Traversal, level: int) -> bool:
 
 
 @kernel_helper
-def _enter_stage(traversal: _Traversal, hand: Record, state: Record) -> None:
+def _enter_stage(traversal: Traversal, hand: Record, state: Record) -> None:
     """Find both seats' infosets for a new stage, and start to load them into the cache."""
     steps, pot = traversal.table.steps, pot_of(hand)
     asked = steps[u64(state.step)].asks if state.step >= 0 else NOTHING
@@ -323,7 +321,7 @@ def _enter_stage(traversal: _Traversal, hand: Record, state: Record) -> None:
 
 
 @kernel_helper
-def _open_visit(traversal: _Traversal, state: Record, visit: Record, seat: int) -> float:
+def _open_visit(traversal: Traversal, state: Record, visit: Record, seat: int) -> float:
     """Find a seat's present infoset, and do as `match_regrets` does there."""
     node = traversal.layout.nodes[u64(state.node)]
     visit.infoset, visit.action_count = state.rows[u64(seat)] + node.offset, node.action_count
@@ -331,7 +329,7 @@ def _open_visit(traversal: _Traversal, state: Record, visit: Record, seat: int) 
 
 
 @kernel_helper
-def _sample_opponent(traversal: _Traversal, state: Record, visit: Record, seat: int) -> int:
+def _sample_opponent(traversal: Traversal, state: Record, visit: Record, seat: int) -> int:
     """Sample an action of the traverser's opponent, and add its strategy to the average."""
     _open_visit(traversal, state, visit, seat)
     add_to_average(traversal.tables, visit, traversal.parameters.weight**2)
@@ -346,7 +344,7 @@ def _sample_opponent(traversal: _Traversal, state: Record, visit: Record, seat: 
 
 @kernel_helper
 def _begin_visit(
-    traversal: _Traversal, state: Record, visit: Record, traverser: int, stream: int
+    traversal: Traversal, state: Record, visit: Record, traverser: int, stream: int
 ) -> int:
     """Open a decision of the traverser at the first action to try."""
     positive_regret = _open_visit(traversal, state, visit, traverser)
@@ -371,7 +369,7 @@ def _next_action(visit: Record, value: float) -> bool:
 
 
 @kernel_helper
-def _play(traversal: _Traversal, hand: Record, state: Record, action: int) -> None:
+def _play(traversal: Traversal, hand: Record, state: Record, action: int) -> None:
     """Move along an edge of the stage's tree, and play its action in the real hand."""
     node, seat = traversal.layout.nodes[u64(state.node)], u64(hand.seat)
     kind, amount = i64(node.kind[u64(action)]), 0

@@ -1,7 +1,7 @@
 """Playing a blueprint for any variant through a contest."""
 
 from upcard.poker.blueprint.policy import BlueprintPolicy
-from upcard.poker.blueprint.secret_inference import SecretBelief
+from upcard.poker.blueprint.secret_inference import SecretBelief, lasting_secrets
 from upcard.poker.blueprint.strategy import Blueprint
 from upcard.poker.range_policy import Hands, RangePolicy
 from upcard.poker.rules import Variant, View
@@ -18,7 +18,7 @@ class BlueprintPlayer:
 
     def __init__(self, blueprint: Blueprint, game: Variant, *, adapt: bool) -> None:
         self._policy = BlueprintPolicy(blueprint, game)
-        self._belief = SecretBelief.for_game(game) if adapt else None
+        self._belief = SecretBelief(game) if adapt and lasting_secrets(game.rules) else None
 
     def policy(self, view: View, hands: Hands, clock: float | None) -> RangePolicy:
         """Return the policy of some hands. Asking changes nothing."""

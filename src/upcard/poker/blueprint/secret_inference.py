@@ -5,8 +5,9 @@ place of any that the opponent has not shown. A secret's likelihood is the share
 settlements that pay and announce what the real one did. So no payoff needs code of its own here.
 """
 
+import functools
 from collections import Counter
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,7 @@ from upcard.jit.kernels import i64, short_kernel
 from upcard.jit.streams import open_stream
 from upcard.poker.rules import FOLD, Variant, View, flow, rollouts
 from upcard.poker.rules.dealer import add_to_hole
+from upcard.poker.rules.hand_rules import HandRules
 from upcard.poker.rules.records import HAND, MAX_SECRET_LENGTH, NOBODY, announcement_code, copy_hand
 
 _MOST_SECRETS = 100
@@ -27,10 +29,23 @@ _ROUNDING_CHIPS = 1
 """How a fraction of a chip is rounded may depend on more of the hand than is put back here."""
 
 
-class SecretBelief:
-    """The posterior probability of each secret that the opponent may have now."""
+@functools.lru_cache(maxsize=16)
+def lasting_secrets(rules: HandRules) -> Counter[bytes]:
+    """Count a player's secrets in many draws, if it keeps one of a few for several hands."""
+    rows = rules.secret_pool[:, :2].reshape(-1, MAX_SECRET_LENGTH)
+    counts = Counter(row.tobytes() for row in rows)
+    can_be_found = rules.payoff.secrets_last() > 1 and 1 < len(counts) <= _MOST_SECRETS
+    return counts if can_be_found else Counter()
 
-    def __init__(self, game: Variant, counts: Counter[bytes]) -> None:
+
+class SecretBelief:
+    """The posterior probability of each secret that the opponent may have now.
+
+    The game must have `lasting_secrets`.
+    """
+
+    def __init__(self, game: Variant) -> None:
+        counts = lasting_secrets(game.rules)
         self._game = game
         self._secrets = np.array([list(secret) for secret in counts], np.uint8)
         self._prior = np.array(list(counts.values())) / counts.total()
@@ -38,18 +53,6 @@ class SecretBelief:
         """How many hands of the present series have been seen."""
         self._own_secret = ""
         self._posterior = self._prior
-
-    @classmethod
-    def for_game(cls, game: Variant) -> Self | None:
-        """Return a belief, or None unless a player keeps one of a few secrets for a while."""
-        counts = Counter(
-            row.tobytes() for row in game.rules.secret_pool[:, :2].reshape(-1, MAX_SECRET_LENGTH)
-        )
-        return (
-            cls(game, counts)
-            if game.series_deals > 1 and 1 < len(counts) <= _MOST_SECRETS
-            else None
-        )
 
     def probabilities(self, view: View) -> dict[str, float]:
         """Return the probability of each secret in the hand of a view."""

@@ -15,7 +15,7 @@ from upcard.poker.blueprint.averaging import average_strategy
 from upcard.poker.blueprint.card_learning import learn_card_abstraction
 from upcard.poker.blueprint.flat_layout import FlatLayout
 from upcard.poker.blueprint.layout import InfosetLayout
-from upcard.poker.blueprint.mccfr import IterationParameters, run_iterations
+from upcard.poker.blueprint.mccfr import IterationParameters, new_traversal, run_iterations
 from upcard.poker.blueprint.regret_tables import RegretTables
 from upcard.poker.blueprint.settings import LEAST_BUCKETS, MccfrSettings
 from upcard.poker.blueprint.stages import first_steps
@@ -156,7 +156,6 @@ class BlueprintTrainer:
         parameters = IterationParameters(
             weight, self._settings.explore, self._settings.tremble, self._settings.prune
         )
-        key, cards = stream_key(self._seed, "deals", start), self.abstract_game.cards
-        return run_iterations(
-            self._game, cards, self._flat_layout, self._tables, parameters, key, BATCH_DEALS
-        )
+        cards = self.abstract_game.cards
+        traversal = new_traversal(self._game, cards, self._flat_layout, self._tables, parameters)
+        return run_iterations(traversal, stream_key(self._seed, "deals", start), BATCH_DEALS)

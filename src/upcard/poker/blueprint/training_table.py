@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from upcard.jit.kernels import i64, kernel_helper, short_kernel
 from upcard.jit.streams import next_uniform
+from upcard.poker.blueprint.secret_inference import lasting_secrets
 from upcard.poker.blueprint.stages import stage_of_step
 from upcard.poker.rules import flow
 from upcard.poker.rules.hand_rules import HandRules
@@ -15,7 +16,7 @@ from upcard.poker.rules.rollouts import draw_card, draw_outcome, draw_secrets
 from upcard.poker.rules.stakes import Stakes
 
 _CHANCE_TO_KNOW_SECRET = 0.6
-"""A secret that lasts for many hands may be worked out, so a blueprint learns to play both ways."""
+"""If a secret can be worked out from earlier hands, a blueprint learns to play both ways."""
 
 
 class TrainingTable(NamedTuple):
@@ -28,6 +29,7 @@ class TrainingTable(NamedTuple):
         secret_pool: Many draws of the payoff's secrets.
         card_count: The cards in a deal.
         stakes: The chips.
+        chance_to_know: The chance that a seat is told the other's secret.
     """
 
     steps: NDArray[Any]
@@ -36,6 +38,7 @@ class TrainingTable(NamedTuple):
     secret_pool: NDArray[np.uint8]
     card_count: int
     stakes: Stakes
+    chance_to_know: float
 
     @classmethod
     def for_rules(cls, rules: HandRules, stakes: Stakes) -> "TrainingTable":
@@ -43,8 +46,9 @@ class TrainingTable(NamedTuple):
         new_hand = np.frombuffer(rules.new_hand, HAND).copy()
         new_hand["asks_all_in"] = False  # An engine may ask a player who has no choice.
         card_count = rules.pile_starts[-1]
+        chance_to_know = _CHANCE_TO_KNOW_SECRET if lasting_secrets(rules) else 0.0
         return cls(
-            rules.steps, stage_of_step(rules), new_hand, rules.secret_pool, card_count, stakes
+            rules.steps, stage_of_step(rules), new_hand, rules.secret_pool, card_count, stakes, chance_to_know
         )
 
 
@@ -62,7 +66,7 @@ def deal_hand(table: TrainingTable, hand: Record, sight: Record, stream: int) ->
     stream = draw_secrets(hand, table.secret_pool, i64(NOBODY), stream)
     for seat in range(2):
         draw, stream = next_uniform(stream)
-        sight.knows_their_secret[seat] = draw < _CHANCE_TO_KNOW_SECRET
+        sight.knows_their_secret[seat] = draw < table.chance_to_know
     flow.post(hand, table.stakes.stacks, table.stakes.blinds, table.stakes.ante)
     flow.start(hand, table.steps)
     return stream

@@ -9,41 +9,39 @@ import upcard
 from tests.blueprint.games import GAMES, champion_with, game_named, small_blueprint
 from upcard import poker
 from upcard.jit.kernels import kernel
-from upcard.poker.blueprint import mccfr
+from upcard.poker.blueprint.abstract_hand import ABSTRACT_STATE, AbstractTable, enter_stage, play
 from upcard.poker.blueprint.action_abstraction import STAGE_OVER, bid_in_band
 from upcard.poker.blueprint.action_translation import real_actions
 from upcard.poker.blueprint.card_abstraction import RangeBucketer
 from upcard.poker.blueprint.flat_layout import FlatLayout
 from upcard.poker.blueprint.public_history import stage_histories
-from upcard.poker.blueprint.regret_tables import RegretTables
 from upcard.poker.rules.records import HAND, NOBODY
 
 every_game = pytest.mark.parametrize("name", GAMES)
 
 
 @kernel
-def trainer_step(traversal, action):
-    hand, state = traversal.hands[0], traversal.states[0]
+def trainer_step(table, hands, states, action):
     if action >= 0:
-        mccfr._play(traversal, hand, state, action)
-    if hand.seat != NOBODY and hand.step != state.step:
-        mccfr._enter_stage(traversal, hand, state)
+        play(table, hands[0], states[0], action)
+    if hands[0].seat != NOBODY and hands[0].step != states[0].step:
+        enter_stage(table, hands[0], states[0])
 
 
 @every_game
 def test_the_bot_finds_the_trainers_infoset_from_its_view_alone(name):
     game, rng = game_named(name), Random(1)
     _, cards, layout = small_blueprint(name).game
-    parameters, flat = mccfr.IterationParameters(0.0, 0.0, 0.0, 0.0), FlatLayout.from_layout(layout)
-    traversal = mccfr.new_traversal(game, cards, flat, RegretTables.zeros(layout.size), parameters)
-    bucketer, state = RangeBucketer(cards, game.rules), traversal.states[0]
+    table = AbstractTable.for_game(game, cards, FlatLayout.from_layout(layout))
+    bucketer, states = RangeBucketer(cards, game.rules), np.zeros(1, ABSTRACT_STATE)
+    [state] = states
     for number in range(200):
         hand, knows_secrets = game.deal(rng), number % 2
-        traversal.hands[0] = np.frombuffer(hand._memory, HAND)[0]
-        traversal.deal[0] = rng.getrandbits(64), 1.0, (0.3, 0.3)
-        traversal.cache.sight["knows_their_secret"] = knows_secrets
+        hands = np.frombuffer(hand._memory, HAND).copy()
+        table.deal[0] = rng.getrandbits(64), 1.0, (0.3, 0.3)
+        table.cache.sight["knows_their_secret"] = knows_secrets
         state["step"], state["history_bucket"], state["earlier_raiser"] = -1, 0, NOBODY
-        trainer_step(traversal, -1)
+        trainer_step(table, hands, states, -1)
         step = None
         while hand.seat is not None:
             view = hand.view(hand.seat)
@@ -67,11 +65,11 @@ def test_the_bot_finds_the_trainers_infoset_from_its_view_alone(name):
             else:
                 action = real_actions(node, view)[place]
             hand.apply(action)
-            trainer_step(traversal, place)
+            trainer_step(table, hands, states, place)
             index = node.actions[place].child
-            assert traversal.hands[0]["stacks"].tolist() == [hand.view(s).stack for s in (0, 1)]
+            assert hands[0]["stacks"].tolist() == [hand.view(s).stack for s in (0, 1)]
         else:
-            assert traversal.hands[0]["payoff"] == hand.payoff()
+            assert hands[0]["payoff"] == hand.payoff()
 
 
 def _mostly_passive(node):

@@ -69,7 +69,7 @@ def _mccfr_flags(
     bets: Annotated[str | None, flag("X,X", "For blueprint: the bets of later rounds.")] = None,
     raises: Annotated[str | None, flag("X,X", "For blueprint: the raises of those.")] = None,
     prune: Annotated[
-        float | None, flag("X", "For blueprint: how bad a pruned action is.", default="15")
+        float | None, flag("X", "For blueprint: how bad a pruned action is.", default="10")
     ] = None,
     explore: Annotated[
         float | None, flag("X", "For blueprint: the chance to try one anyway.", default="0.1")

@@ -29,6 +29,9 @@ DISCARD_CHOICES = 2
 MAX_ACTIONS = BID_BANDS
 """The most actions at a node."""
 
+JITTER = 0.25
+"""In training, the raises of the first betting round are scaled by up to exp(±JITTER)."""
+
 # A raise that would take more of the stack is left to the all-in. The margin also keeps a raise
 # short of all-in at every stack in the SPR bucket that shares its tree.
 _MAX_SHARE_OF_STACK = 0.6

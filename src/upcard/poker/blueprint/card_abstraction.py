@@ -16,6 +16,8 @@ from upcard.jit.simd_floats import WIDE, FloatArray, load_wide, store
 from upcard.poker.blueprint.action_abstraction import DISCARD_CHOICES
 from upcard.poker.blueprint.card_inputs import NO_CARD, describe, new_sight
 from upcard.poker.blueprint.feature_network import (
+    AGAINST_STRONG,
+    CLUSTERING_WEIGHTS,
     FEATURES,
     IF_THEY_FOLD,
     PREDICTION,
@@ -83,6 +85,12 @@ class CardAbstraction(NamedTuple):
         """Return a stage's centroids, as [bucket, feature]."""
         by_stage = self.centroids.reshape(-1, FEATURES, self.stride)
         return by_stage[stage, :, : self.bucket_counts[stage]].T
+
+    def equities(self) -> NDArray[np.float64]:
+        """Return [stage, bucket]: about what share of the pot a hand has against a good one."""
+        values = self.centroids.reshape(-1, FEATURES, self.stride)[:, AGAINST_STRONG]
+        shares = (values / CLUSTERING_WEIGHTS[AGAINST_STRONG] + 1) / 2
+        return np.ascontiguousarray(shares.clip(0, 1), np.float64)
 
 
 def sight_for(rules: HandRules, sees_suits: bool) -> NDArray[Any]:

@@ -1,5 +1,6 @@
 """An `InfosetLayout` as plain arrays, which is the form that the MCCFR kernel can read."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -36,8 +37,9 @@ class FlatLayout(NamedTuple):
     nodes: NDArray[Any]
 
     @classmethod
+    @functools.lru_cache(maxsize=4)
     def from_layout(cls, layout: InfosetLayout) -> "FlatLayout":
-        """Flatten a layout."""
+        """Flatten a layout. Do not change the result."""
         nodes, roots = flat_trees(list(layout.trees.values()))
         root_of = dict(zip(layout.trees, roots, strict=False))
         blocks = np.zeros(len(layout.states), _BLOCKS)

@@ -1,5 +1,6 @@
 """Playing a blueprint for any variant through a contest."""
 
+from upcard.poker.blueprint.exploitation import Exploiter
 from upcard.poker.blueprint.policy import BlueprintPolicy
 from upcard.poker.blueprint.secret_inference import SecretBelief, lasting_secrets
 from upcard.poker.blueprint.strategy import Blueprint
@@ -13,11 +14,15 @@ class BlueprintPlayer:
     Args:
         blueprint: The strategy.
         game: A game that it fits.
-        adapt: Whether to work out the opponent's secret, if there is one that lasts.
+        adapt: Whether to exploit the opponent's habits, and to work out any secret of its.
+        iterations: Those of each search for a response, or None if the clock decides.
     """
 
-    def __init__(self, blueprint: Blueprint, game: Variant, *, adapt: bool) -> None:
-        self._policy = BlueprintPolicy(blueprint, game)
+    def __init__(
+        self, blueprint: Blueprint, game: Variant, *, adapt: bool, iterations: int | None
+    ) -> None:
+        self._exploiter = Exploiter(blueprint, game, iterations) if adapt else None
+        self._policy = BlueprintPolicy(blueprint, game, self._exploiter)
         self._belief = SecretBelief(game) if adapt and lasting_secrets(game.rules) else None
 
     def policy(self, view: View, hands: Hands, clock: float | None) -> RangePolicy:
@@ -28,7 +33,9 @@ class BlueprintPlayer:
     def take(self, view: View, clock: float | None) -> None:
         """Record that the bot acts on a view. Nothing here depends on that."""
 
-    def finish(self, view: View, payoff: float) -> None:
+    def finish(self, view: View, payoff: float, clock: float | None) -> None:
         """Learn from a finished hand."""
         if self._belief:
             self._belief.observe(view, payoff)
+        if self._exploiter:
+            self._exploiter.finish(view, payoff, clock)

@@ -14,7 +14,7 @@ from upcard.poker.blueprint.betting_policy import (
     own_node,
 )
 from upcard.poker.blueprint.card_abstraction import RangeBucketer
-from upcard.poker.blueprint.feature_network import AGAINST_STRONG, CLUSTERING_WEIGHTS
+from upcard.poker.blueprint.exploitation import Exploiter
 from upcard.poker.blueprint.public_history import StageHistory, stage_histories
 from upcard.poker.blueprint.strategy import Blueprint
 from upcard.poker.frozen_array import FrozenArray
@@ -27,11 +27,15 @@ _CACHED_RANGES, _CACHED_VIEWS, _CACHED_POTS = 32, 256, 64
 
 
 class BlueprintPolicy:
-    """A blueprint at the table of a game that it `fits`."""
+    """A blueprint at the table of a game that it `fits`, with any departures from it."""
 
-    def __init__(self, blueprint: Blueprint, game: Variant) -> None:
+    def __init__(
+        self, blueprint: Blueprint, game: Variant, exploiter: Exploiter | None = None
+    ) -> None:
         self._blueprint = blueprint
         self._game = game
+        self._exploiter = exploiter
+        self._equities = blueprint.game.cards.equities()
         self._bucketer = RangeBucketer(blueprint.game.cards, game.rules)
         self._choices = functools.lru_cache(_CACHED_RANGES)(self._choices_afresh)
         self._by_bucket = functools.lru_cache(_CACHED_VIEWS)(self._by_bucket_afresh)
@@ -46,7 +50,9 @@ class BlueprintPolicy:
         policy = by_bucket.select(choices["bucket"])
         if view.discards:
             return _discard_policy(choices["discards"], policy.probabilities)
-        return decided_by_pot_odds(policy, view, lambda: self._equities(stage)[choices["bucket"]])
+        buckets = choices["bucket"]
+        policy = decided_by_pot_odds(policy, view, lambda: self._equities[stage, buckets])
+        return self._exploiter.adjusted(policy, view, stage, buckets) if self._exploiter else policy
 
     def _choices_afresh(
         self, stage: int, view: View, hands: FrozenArray, their_secret: str
@@ -72,12 +78,6 @@ class BlueprintPolicy:
         strategy = self._blueprint.strategy(present.state, node)
         strategy[0, ~strategy.any(axis=0)] = 1
         return strategy
-
-    def _equities(self, stage: int) -> Numbers:
-        """Return each bucket's share of the pot against a stronger range than a random one."""
-        features = self._blueprint.game.cards.centroids_of(stage) / CLUSTERING_WEIGHTS
-        equities: Numbers = (features[:, AGAINST_STRONG] + 1.0) / 2
-        return equities
 
 
 def _cards_in(view: View) -> View:

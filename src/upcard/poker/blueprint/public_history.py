@@ -41,7 +41,7 @@ class StageHistory(NamedTuple):
     Attributes:
         state: Its public state.
         pot: The pot at its start.
-        actions: Its bets so far.
+        actions: Its bets or bids so far.
         start: If it is a betting round, the chips at its first decision.
     """
 
@@ -129,6 +129,9 @@ class _PublicReplay:
     def _play_stage(self, asks: int, moves: tuple[Move, ...]) -> None:
         stage, earlier_raiser = self.stages[-1], self._raiser
         if asks == BIDS:
+            stage.actions.extend(
+                ObservedAction(self._view_to_bid(move.seat), move.action) for move in moves
+            )
             bids = {move.seat: move.action.amount for move in moves}
             leader = higher_bidder(bids.get(0, 0), bids.get(1, 0))
             self._finished = earlier_raiser, leader, stage.pot
@@ -141,6 +144,10 @@ class _PublicReplay:
                 if action.kind == "raise":
                     self._raiser = seat
             self._finished = earlier_raiser, self._raiser, stage.pot
+
+    def _view_to_bid(self, seat: int) -> View:
+        pot, stack = self._chips.pot, self._chips.stacks[seat]
+        return self._view._replace(seat=seat, pot=pot, to_call=0, is_bidding=True, stack=stack)
 
     def _view_of_chips(self) -> View:
         chips = self._chips

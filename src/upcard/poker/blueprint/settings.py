@@ -63,7 +63,7 @@ class MccfrSettings(Settings):
     reraises: BetSizes | None = None
     bets: BetSizes | None = None
     raises: BetSizes | None = None
-    prune: Annotated[float, Field(ge=0)] = 15.0
+    prune: Annotated[float, Field(ge=0)] = 10.0
     explore: Annotated[float, Field(gt=0, le=1)] = 0.1
     tremble: Annotated[float, Field(ge=0, le=1)] = 0.15
     measure: bool = True

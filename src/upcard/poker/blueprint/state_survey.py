@@ -9,6 +9,7 @@ from upcard.poker.blueprint.action_abstraction import (
     ALL_IN,
     BID_BANDS,
     DISCARD_CHOICES,
+    JITTER,
     AbstractTree,
     RaiseSizes,
     betting_tree,
@@ -20,9 +21,6 @@ from upcard.poker.blueprint.public_history import StageHistory, stage_histories
 from upcard.poker.blueprint.stages import first_betting_stage, first_steps
 from upcard.poker.rules import Action, Variant, View, bid, discard
 from upcard.poker.rules.records import BETS, BID, BIDS, DISCARD
-
-JITTER = 0.25
-"""In training, the raises of the first betting round are scaled by up to exp(±JITTER)."""
 
 _RAISE_CHANCE = 0.42
 _TIE_CHANCE = 0.1

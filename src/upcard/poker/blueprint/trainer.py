@@ -11,11 +11,12 @@ import numpy as np
 from upcard.core.errors import InputError
 from upcard.core.seeds import stream_key
 from upcard.poker.blueprint.abstract_game import AbstractGame, variant_notes
+from upcard.poker.blueprint.abstract_hand import AbstractTable
 from upcard.poker.blueprint.averaging import average_strategy
 from upcard.poker.blueprint.card_learning import learn_card_abstraction
 from upcard.poker.blueprint.flat_layout import FlatLayout
 from upcard.poker.blueprint.layout import InfosetLayout
-from upcard.poker.blueprint.mccfr import IterationParameters, new_traversal, run_iterations
+from upcard.poker.blueprint.mccfr import IterationParameters, run_iterations
 from upcard.poker.blueprint.regret_tables import RegretTables
 from upcard.poker.blueprint.settings import LEAST_BUCKETS, MccfrSettings
 from upcard.poker.blueprint.stages import first_steps
@@ -153,9 +154,8 @@ class BlueprintTrainer:
 
     def _train_on_batch(self, start: int) -> float:
         weight = (start + BATCH_DEALS) / _UNIT_WEIGHT_DEAL
-        parameters = IterationParameters(
-            weight, self._settings.explore, self._settings.tremble, self._settings.prune
-        )
-        cards = self.abstract_game.cards
-        traversal = new_traversal(self._game, cards, self._flat_layout, self._tables, parameters)
-        return run_iterations(traversal, stream_key(self._seed, "deals", start), BATCH_DEALS)
+        settings = self._settings
+        parameters = IterationParameters(weight, settings.prune, settings.explore, settings.tremble)
+        table = AbstractTable.for_game(self._game, self.abstract_game.cards, self._flat_layout)
+        key = stream_key(self._seed, "deals", start)
+        return run_iterations(table, self._tables, parameters, key, BATCH_DEALS)

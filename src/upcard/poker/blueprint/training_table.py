@@ -48,7 +48,13 @@ class TrainingTable(NamedTuple):
         card_count = rules.pile_starts[-1]
         chance_to_know = _CHANCE_TO_KNOW_SECRET if lasting_secrets(rules) else 0.0
         return cls(
-            rules.steps, stage_of_step(rules), new_hand, rules.secret_pool, card_count, stakes, chance_to_know
+            rules.steps,
+            stage_of_step(rules),
+            new_hand,
+            rules.secret_pool,
+            card_count,
+            stakes,
+            chance_to_know,
         )
 
 

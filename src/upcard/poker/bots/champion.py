@@ -83,7 +83,7 @@ class Champion(Bot):
     def finish(self, view: View, payoff: float) -> None:
         """Count the hand, and learn from it."""
         self._lock.end_hand(payoff)
-        self._player.finish(view, payoff)
+        self._player.finish(view, payoff, self.clock)
 
     def _policy(self, view: View, hands: Hands) -> RangePolicy:
         is_lockable = self._locks and self.clock is not None and not view.discards
@@ -101,7 +101,9 @@ class Champion(Bot):
         blueprint = self._blueprint or shipped_blueprint(game)
         if isinstance(blueprint, Blueprint):
             if blueprint.game.fits(game):
-                return BlueprintPlayer(blueprint, game, adapt=self._adapts)
+                return BlueprintPlayer(
+                    blueprint, game, adapt=self._adapts, iterations=self._iterations
+                )
         elif "auction" in game.families:
             return AuctionPlayer(
                 blueprint, river=self._solves_river, adapt=self._adapts, iterations=self._iterations

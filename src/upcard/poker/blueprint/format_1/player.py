@@ -64,7 +64,7 @@ class AuctionPlayer:
         """Record that the bot acts on a view."""
         self._decisions.take(view, clock)
 
-    def finish(self, view: View, payoff: float) -> None:
+    def finish(self, view: View, payoff: float, clock: float | None) -> None:
         """Count the hand, and record the opponent's bid if there was one."""
         self._time_manager.end_hand()
         self._decisions.end_hand()

@@ -1,0 +1,81 @@
+"""Counting what an opponent does in each situation, and comparing that with the blueprint."""
+
+import math
+
+import numpy as np
+
+from upcard.poker.blueprint.betting_policy import Numbers
+from upcard.poker.blueprint.public_history import stage_histories
+from upcard.poker.blueprint.situations import (
+    ACTION_CLASSES,
+    RAISES,
+    SITUATIONS,
+    SIZES_FACED,
+    class_of,
+    situation_of,
+)
+from upcard.poker.blueprint.stages import first_steps
+from upcard.poker.rules import Variant, View
+from upcard.poker.rules.records import BIDS
+
+_PRIOR_ACTIONS = 8.0
+"""In each situation, the prior counts as this many of the opponent's actions."""
+_PRIOR_POOLED_ACTIONS = 3.0
+_LEAST_FREQUENCY = 0.01
+_DEVIATIONS_TO_IGNORE, _EVIDENCE_FOR_CERTAINTY = 3.0, 60.0
+
+
+class OpponentHabits:
+    """The number of the opponent's actions so far, as `counts[stage, situation, class]`."""
+
+    def __init__(self, game: Variant) -> None:
+        self._game = game
+        self._is_bidding = first_steps(game.rules)["asks"] == BIDS
+        self.counts = np.zeros((len(self._is_bidding), SITUATIONS, ACTION_CLASSES))
+
+    def observe(self, view: View) -> None:
+        """Count the opponent's actions in a finished hand."""
+        for stage in stage_histories(view, self._game.rules, self._game.stakes):
+            for before, action in stage.actions:
+                has_choice = before.is_bidding or before.to_call or before.max_raise
+                if before.seat != view.seat and has_choice:
+                    action_class = class_of(action, before)
+                    action_class = action_class if before.is_bidding else min(action_class, RAISES)
+                    self.counts[stage.state.stage, situation_of(before), action_class] += 1
+
+    def evidence(self, usual: Numbers) -> float:
+        """Return how sure it is, from 0 to 1, that the opponent differs from the blueprint.
+
+        `usual` is in proportion to the blueprint's frequencies. This is a G-test, which must pass
+        its mean by several standard deviations before it counts at all.
+        """
+        is_known = usual.any(axis=-1, keepdims=True)
+        counts = self.counts * is_known
+        expected = counts.sum(axis=-1, keepdims=True) * _frequencies(usual).clip(_LEAST_FREQUENCY)
+        is_seen = counts > 0
+        statistic = 2 * np.sum(counts[is_seen] * np.log(counts[is_seen] / expected[is_seen]))
+        freedom = np.sum(is_seen.any(axis=-1) * (np.count_nonzero(usual, axis=-1) - 1))
+        excess = statistic - freedom - _DEVIATIONS_TO_IGNORE * math.sqrt(2 * freedom)
+        return float(np.clip(excess / _EVIDENCE_FOR_CERTAINTY, 0, 1))
+
+    def frequencies(self, usual: Numbers) -> Numbers:
+        """Return the posterior mean of the opponent's frequencies.
+
+        The prior is the blueprint's, scaled by how the opponent differs from it in all situations
+        of a kind together: when it faces a bet, when it faces none, or when it bids.
+        """
+        prior = _frequencies(_frequencies(usual) + _LEAST_FREQUENCY * (usual > 0))
+        expected = self.counts.sum(axis=-1, keepdims=True) * prior
+        faces_bet = np.arange(SITUATIONS) % SIZES_FACED > 0
+        kinds = np.where(self._is_bidding[:, None], -1, faces_bet)
+        for kind in np.unique(kinds):
+            totals = (each[kinds == kind].sum(axis=0) for each in (self.counts, expected))
+            seen, foreseen = (total + _PRIOR_POOLED_ACTIONS for total in totals)
+            prior[kinds == kind] *= seen / foreseen
+        return _frequencies(self.counts + _PRIOR_ACTIONS * _frequencies(prior))
+
+
+def _frequencies(amounts: Numbers) -> Numbers:
+    totals = amounts.sum(axis=-1, keepdims=True)
+    frequencies: Numbers = amounts / np.where(totals > 0, totals, 1)
+    return frequencies

@@ -1,0 +1,60 @@
+"""The coarse terms in which a bot counts an opponent's habits, and departs from its blueprint.
+
+A *situation* is a seat, the size of any bet that it faces, and whether it has chips in this round.
+An *action class* is a fold, a call, a range of sizes of raise, the all-in, or a band of bids. For
+the opponent, whose actions are few, all raises short of all-in are one class.
+"""
+
+import numpy as np
+
+from upcard.jit.kernels import kernel_helper
+from upcard.poker.blueprint.action_abstraction import ALL_IN, BID_BANDS, BID_EDGES
+from upcard.poker.rules import Action, View
+
+FOLDS, CALLS, GOES_ALL_IN, RAISES = range(4)
+"""The classes of a bet. The larger sizes of raise follow the last."""
+ACTION_CLASSES = BID_BANDS
+
+_FACED_EDGES = (0.55, 1.25, 4.0)
+_RAISE_EDGES = (0.45, 0.85, 1.75)
+SIZES_FACED = len(_FACED_EDGES) + 2
+SITUATIONS = 2 * 2 * SIZES_FACED
+"""A situation's remainder by `SIZES_FACED` is 0 if there is nothing to call."""
+
+
+@kernel_helper
+def _level(number: float, edges: tuple[float, float, float]) -> int:
+    low, middle, high = edges
+    return int(number > low) + int(number > middle) + int(number > high)
+
+
+@kernel_helper
+def betting_situation(seat: int, pot: int, to_call: int, own_bet: int) -> int:
+    """Return the situation of a seat that is to act. For a bid, the last two are 0."""
+    faced = 1 + _level(to_call / max(pot - to_call, 1), _FACED_EDGES) if to_call else 0
+    return (2 * seat + int(own_bet > 0)) * SIZES_FACED + faced
+
+
+@kernel_helper
+def raise_class(pot_fraction: float) -> int:
+    """Return the class of a raise by a fraction of the pot after calling, or by `ALL_IN`."""
+    return GOES_ALL_IN if pot_fraction >= ALL_IN else RAISES + _level(pot_fraction, _RAISE_EDGES)
+
+
+def situation_of(view: View) -> int:
+    """Return the situation of a view at its seat's turn."""
+    return betting_situation(view.seat, view.pot, view.to_call, 0 if view.is_bidding else view.bet)
+
+
+def class_of(action: Action, view: View) -> int:
+    """Return the class of a real bet or bid."""
+    kind, amount = action
+    if kind == "bid":
+        band = np.searchsorted(BID_EDGES, amount / max(view.pot, 1), side="right") - 1
+        return BID_BANDS - 1 if amount == view.stack else min(int(band), BID_BANDS - 1)
+    if kind != "raise":
+        return FOLDS if kind == "fold" else CALLS
+    added = amount - view.bet - view.to_call
+    return raise_class(
+        ALL_IN if amount == view.max_raise else added / max(view.pot + view.to_call, 1)
+    )

@@ -56,7 +56,8 @@ ABSTRACT_STATE = np.dtype(
         ("step", "i2"),  # The step of this stage, or -1 before the first.
         ("stage", "i2"),
         ("history_bucket", "i2"),
-        ("moves", "i2"),  # How many actions this stage has had.
+        ("moves", "i2"),  # How many actions this stage has had, and how many were raises.
+        ("raises", "i1"),
         ("leader", "i1"),  # The last seat to raise in this stage.
         ("earlier_raiser", "i1"),  # The same for the betting round before it.
     ],
@@ -124,7 +125,7 @@ def enter_stage(table: AbstractTable, hand: Record, state: Record) -> None:
             state.earlier_raiser = leader
     stage = state.stage = table.rules.stage_of_step[hand.step]
     state.step, state.pot, state.leader, state.moves = hand.step, pot, NOBODY, 0
-    state.bids[0] = state.bids[1] = 0
+    state.raises = state.bids[0] = state.bids[1] = 0
 
     color = steps[hand.step + 1].color
     loop_goes_on = color != 0 and flow.has_color(hand.board[hand.board_size - 1], color)
@@ -163,6 +164,7 @@ def play(table: AbstractTable, hand: Record, state: Record, action: int) -> None
             fraction, their_bet = node.pot_fraction[u64(action)] * factor, hand.bets[seat] + to_call
             amount = raise_total(fraction, pot_of(hand) + to_call, their_bet, min_raise, max_raise)
             state.leader = hand.seat
+            state.raises += 1
         else:
             kind = CALL
     elif kind == BID:

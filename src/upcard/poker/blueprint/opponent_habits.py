@@ -12,7 +12,7 @@ from upcard.poker.blueprint.situations import (
     SITUATIONS,
     SIZES_FACED,
     class_of,
-    situation_of,
+    situation_after,
 )
 from upcard.poker.blueprint.stages import first_steps
 from upcard.poker.rules import Variant, View
@@ -36,12 +36,13 @@ class OpponentHabits:
     def observe(self, view: View) -> None:
         """Count the opponent's actions in a finished hand."""
         for stage in stage_histories(view, self._game.rules, self._game.stakes):
-            for before, action in stage.actions:
+            for place, (before, action) in enumerate(stage.actions):
                 has_choice = before.is_bidding or before.to_call or before.max_raise
                 if before.seat != view.seat and has_choice:
                     action_class = class_of(action, before)
                     action_class = action_class if before.is_bidding else min(action_class, RAISES)
-                    self.counts[stage.state.stage, situation_of(before), action_class] += 1
+                    situation = situation_after(stage.actions[:place], before)
+                    self.counts[stage.state.stage, situation, action_class] += 1
 
     def evidence(self, usual: Numbers) -> float:
         """Return how sure it is, from 0 to 1, that the opponent differs from the blueprint.

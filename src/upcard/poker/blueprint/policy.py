@@ -44,7 +44,8 @@ class BlueprintPolicy:
         """Return the policy of some hands. `their_secret` is empty unless it is known."""
         if not (view.is_bidding or view.discards or view.to_call or view.max_raise):
             return RangePolicy.certain(view.check_or_call(), hands)
-        stage, by_bucket = self._by_bucket(view)
+        present, by_bucket = self._by_bucket(view)
+        stage = present.state.stage
         frozen_hands = FrozenArray.from_array(hands, np.uint8)
         choices = self._choices(stage, _cards_in(view), frozen_hands, their_secret)
         policy = by_bucket.select(choices["bucket"])
@@ -52,14 +53,14 @@ class BlueprintPolicy:
             return _discard_policy(choices["discards"], policy.probabilities)
         buckets = choices["bucket"]
         policy = decided_by_pot_odds(policy, view, lambda: self._equities[stage, buckets])
-        return self._exploiter.adjusted(policy, view, stage, buckets) if self._exploiter else policy
+        return self._exploiter.adjusted(policy, view, present, buckets) if self._exploiter else policy
 
     def _choices_afresh(
         self, stage: int, view: View, hands: FrozenArray, their_secret: str
     ) -> NDArray[Any]:
         return self._bucketer.choices(stage, view, hands.to_array(), their_secret)
 
-    def _by_bucket_afresh(self, view: View) -> tuple[int, RangePolicy]:
+    def _by_bucket_afresh(self, view: View) -> tuple[StageHistory, RangePolicy]:
         """Return the stage, and each bucket's policy. A discard is named by its place in a tree."""
         present = stage_histories(view, self._game.rules, self._game.stakes)[-1]
         if view.is_bidding:
@@ -70,7 +71,7 @@ class BlueprintPolicy:
             policy = RangePolicy(places, self._sealed(present, view))
         else:
             policy = bucket_policy(self._blueprint, present, view)
-        return present.state.stage, policy
+        return present, policy
 
     def _sealed(self, present: StageHistory, view: View) -> Numbers:
         """Return [action, bucket] for bids or discards. An untrained bucket takes the first."""

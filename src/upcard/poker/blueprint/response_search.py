@@ -41,7 +41,7 @@ from upcard.poker.blueprint.situations import (
     FOLDS,
     RAISES,
     SITUATIONS,
-    betting_situation,
+    situation_of,
     raise_class,
 )
 from upcard.poker.blueprint.strategy import Blueprint
@@ -179,9 +179,9 @@ def _reach_decision(search: ResponseSearch, level: int, own_seat: int) -> bool:
         return True
 
     is_bid = node.kind[0] == BID
-    to_call, own_bet = (0, 0) if is_bid else (betting.to_call(hand), hand.bets[seat])
+    to_call = 0 if is_bid else betting.to_call(hand)
     equity = search.equities[state.stage, state.buckets[seat]]
-    decision.situation = betting_situation(seat, pot_of(hand), to_call, own_bet)
+    decision.situation = situation_of(seat, i64(state.raises), pot_of(hand), to_call)
     decision.band = strength_band(equity)
     if seat == own_seat:
         _depart(search.departures[state.stage, decision.situation, decision.band], decision)

@@ -1,14 +1,17 @@
 """The coarse terms in which a bot counts an opponent's habits, and departs from its blueprint.
 
-A *situation* is a seat, the size of any bet that it faces, and whether it has chips in this round.
+A *situation* is a seat, the number of raises in this round, and the size of any bet that it faces.
 An *action class* is a fold, a call, a range of sizes of raise, the all-in, or a band of bids. For
 the opponent, whose actions are few, all raises short of all-in are one class.
 """
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from upcard.jit.kernels import kernel_helper
 from upcard.poker.blueprint.action_abstraction import ALL_IN, BID_BANDS, BID_EDGES
+from upcard.poker.blueprint.public_history import ObservedAction
 from upcard.poker.rules import Action, View
 
 FOLDS, CALLS, GOES_ALL_IN, RAISES = range(4)
@@ -18,7 +21,8 @@ ACTION_CLASSES = BID_BANDS
 _FACED_EDGES = (0.55, 1.25, 4.0)
 _RAISE_EDGES = (0.45, 0.85, 1.75)
 SIZES_FACED = len(_FACED_EDGES) + 2
-SITUATIONS = 2 * 2 * SIZES_FACED
+_MOST_RAISES = 3
+SITUATIONS = 2 * (_MOST_RAISES + 1) * SIZES_FACED
 """A situation's remainder by `SIZES_FACED` is 0 if there is nothing to call."""
 
 
@@ -29,10 +33,10 @@ def _level(number: float, edges: tuple[float, float, float]) -> int:
 
 
 @kernel_helper
-def betting_situation(seat: int, pot: int, to_call: int, own_bet: int) -> int:
-    """Return the situation of a seat that is to act. For a bid, the last two are 0."""
+def situation_of(seat: int, raises: int, pot: int, to_call: int) -> int:
+    """Return the situation of a seat that is to act, after some raises in this round."""
     faced = 1 + _level(to_call / max(pot - to_call, 1), _FACED_EDGES) if to_call else 0
-    return (2 * seat + int(own_bet > 0)) * SIZES_FACED + faced
+    return (seat * (_MOST_RAISES + 1) + min(raises, _MOST_RAISES)) * SIZES_FACED + faced
 
 
 @kernel_helper
@@ -41,9 +45,10 @@ def raise_class(pot_fraction: float) -> int:
     return GOES_ALL_IN if pot_fraction >= ALL_IN else RAISES + _level(pot_fraction, _RAISE_EDGES)
 
 
-def situation_of(view: View) -> int:
-    """Return the situation of a view at its seat's turn."""
-    return betting_situation(view.seat, view.pot, view.to_call, 0 if view.is_bidding else view.bet)
+def situation_after(earlier: Sequence[ObservedAction], view: View) -> int:
+    """Return the situation of a view at its seat's turn, after some actions of its stage."""
+    raises = sum(observed.action.kind == "raise" for observed in earlier)
+    return situation_of(view.seat, raises, view.pot, view.to_call)
 
 
 def class_of(action: Action, view: View) -> int:

@@ -9,7 +9,13 @@ import upcard
 from tests.blueprint.games import GAMES, champion_with, game_named, small_blueprint
 from upcard import poker
 from upcard.jit.kernels import kernel
-from upcard.poker.blueprint.abstract_hand import ABSTRACT_STATE, AbstractTable, enter_stage, play
+from upcard.poker.blueprint.abstract_hand import (
+    ABSTRACT_STATE,
+    TREE_SIZE,
+    AbstractTable,
+    enter_stage,
+    play,
+)
 from upcard.poker.blueprint.action_abstraction import STAGE_OVER, bid_in_band
 from upcard.poker.blueprint.action_translation import real_actions
 from upcard.poker.blueprint.card_abstraction import RangeBucketer
@@ -23,7 +29,7 @@ every_game = pytest.mark.parametrize("name", GAMES)
 @kernel
 def trainer_step(table, hands, states, action):
     if action >= 0:
-        play(table, hands[0], states[0], action)
+        play(table, hands[0], states[0], action, TREE_SIZE)
     if hands[0].seat != NOBODY and hands[0].step != states[0].step:
         enter_stage(table, hands[0], states[0])
 

@@ -66,6 +66,7 @@ ABSTRACT_STATE = np.dtype(
 _DEAL = np.dtype([("key", "u8"), ("raise_factor", "f8"), ("bid_positions", "f8", 2)], align=True)
 """The draws that hold for a whole deal. A bid's position is where it lies within its band."""
 _MOVES_PER_STEP = 16
+TREE_SIZE = 0.0
 
 
 class AbstractTable(NamedTuple):
@@ -150,8 +151,11 @@ def enter_stage(table: AbstractTable, hand: Record, state: Record) -> None:
 
 
 @kernel_helper
-def play(table: AbstractTable, hand: Record, state: Record, action: int) -> None:
-    """Move along an edge of the stage's tree, and play its action in the real hand."""
+def play(table: AbstractTable, hand: Record, state: Record, action: int, size: float) -> None:
+    """Move along an edge of the stage's tree, and play its action in the real hand.
+
+    A raise is by `size` pots, or by the edge's own fraction if that is `TREE_SIZE`.
+    """
     node, seat, deal = table.layout.nodes[u64(state.node)], u64(hand.seat), table.deal[0]
     kind, amount = i64(node.kind[u64(action)]), 0
     state.node = node.child[u64(action)]
@@ -161,7 +165,8 @@ def play(table: AbstractTable, hand: Record, state: Record, action: int) -> None
         if max_raise:
             factor = deal.raise_factor if state.stage == table.first_round else 1.0
             to_call = betting.to_call(hand)
-            fraction, their_bet = node.pot_fraction[u64(action)] * factor, hand.bets[seat] + to_call
+            fraction = node.pot_fraction[u64(action)] * factor if size == TREE_SIZE else size
+            their_bet = hand.bets[seat] + to_call
             amount = raise_total(fraction, pot_of(hand) + to_call, their_bet, min_raise, max_raise)
             state.leader = hand.seat
             state.raises += 1

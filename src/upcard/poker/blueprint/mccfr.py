@@ -37,6 +37,7 @@ from upcard.jit.simd_floats import prefetch
 from upcard.jit.streams import next_uniform, open_stream
 from upcard.poker.blueprint.abstract_hand import (
     ABSTRACT_STATE,
+    TREE_SIZE,
     AbstractTable,
     begin_deal,
     common_stream,
@@ -150,11 +151,11 @@ def _traverse(traversal: _Traversal, traverser: int, stream: int) -> tuple[float
             level += 1
         else:
             action = _sample_opponent(traversal, states[level], visits[level], 1 - traverser)
-            play(traversal.table, hands[level], states[level], action)
+            play(traversal.table, hands[level], states[level], action, TREE_SIZE)
             continue
         copy_hand(hands[level], hands[level - 1])
         states[level] = states[level - 1]
-        play(traversal.table, hands[level], states[level], visits[level - 1].action)
+        play(traversal.table, hands[level], states[level], visits[level - 1].action, TREE_SIZE)
 
 
 @kernel_helper

@@ -4,18 +4,21 @@ import math
 
 import numpy as np
 
+from upcard.poker.blueprint.abstract_hand import TREE_SIZE
 from upcard.poker.blueprint.betting_policy import Numbers
 from upcard.poker.blueprint.public_history import stage_histories
 from upcard.poker.blueprint.situations import (
     ACTION_CLASSES,
+    KEPT_SIZES,
     RAISES,
     SITUATIONS,
     SIZES_FACED,
     class_of,
+    pot_fraction_of,
     situation_after,
 )
 from upcard.poker.blueprint.stages import first_steps
-from upcard.poker.rules import Variant, View
+from upcard.poker.rules import Action, Variant, View
 from upcard.poker.rules.records import BIDS
 
 _PRIOR_ACTIONS = 8.0
@@ -26,12 +29,18 @@ _DEVIATIONS_TO_IGNORE, _EVIDENCE_FOR_CERTAINTY = 3.0, 60.0
 
 
 class OpponentHabits:
-    """The number of the opponent's actions so far, as `counts[stage, situation, class]`."""
+    """What the opponent has done so far.
+
+    Attributes:
+        counts: [stage, situation, class]: the number of its actions.
+        sizes: [stage, situation, sample]: the pot fractions of its latest raises, or `TREE_SIZE`.
+    """
 
     def __init__(self, game: Variant) -> None:
         self._game = game
         self._is_bidding = first_steps(game.rules)["asks"] == BIDS
         self.counts = np.zeros((len(self._is_bidding), SITUATIONS, ACTION_CLASSES))
+        self.sizes = np.full((len(self._is_bidding), SITUATIONS, KEPT_SIZES), TREE_SIZE)
 
     def observe(self, view: View) -> None:
         """Count the opponent's actions in a finished hand."""
@@ -39,10 +48,17 @@ class OpponentHabits:
             for place, (before, action) in enumerate(stage.actions):
                 has_choice = before.is_bidding or before.to_call or before.max_raise
                 if before.seat != view.seat and has_choice:
-                    action_class = class_of(action, before)
-                    action_class = action_class if before.is_bidding else min(action_class, RAISES)
                     situation = situation_after(stage.actions[:place], before)
-                    self.counts[stage.state.stage, situation, action_class] += 1
+                    self._count((stage.state.stage, situation), action, before)
+
+    def _count(self, where: tuple[int, int], action: Action, before: View) -> None:
+        action_class = class_of(action, before)
+        if not before.is_bidding and action_class >= RAISES:
+            action_class, sizes = RAISES, self.sizes[where]
+            earlier = int(self.counts[where][RAISES])
+            places = slice(earlier, None) if earlier < KEPT_SIZES else earlier % KEPT_SIZES
+            sizes[places] = pot_fraction_of(action.amount, before)
+        self.counts[where][action_class] += 1
 
     def evidence(self, usual: Numbers) -> float:
         """Return how sure it is, from 0 to 1, that the opponent differs from the blueprint.

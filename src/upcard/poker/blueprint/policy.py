@@ -53,7 +53,9 @@ class BlueprintPolicy:
             return _discard_policy(choices["discards"], policy.probabilities)
         buckets = choices["bucket"]
         policy = decided_by_pot_odds(policy, view, lambda: self._equities[stage, buckets])
-        return self._exploiter.adjusted(policy, view, present, buckets) if self._exploiter else policy
+        return (
+            self._exploiter.adjusted(policy, view, present, buckets) if self._exploiter else policy
+        )
 
     def _choices_afresh(
         self, stage: int, view: View, hands: FrozenArray, their_secret: str

@@ -2,9 +2,10 @@
 
 The model is the blueprint with its action classes *tilted*: each is weighted, in each situation, so
 that it comes as often as the real opponent takes it. Where the blueprint never takes a class, the
-hands that suit it best take it first. The weights are fitted as the hands are played. This is the
-idea of the deviation-based best response of Ganzfried and Sandholm (2011, "Game theory-based
-opponent modeling in large imperfect-information games").
+hands that suit it best take it first. The weights are fitted as the hands are played. Its raises
+have the sizes that the real opponent's had. This is the idea of the deviation-based best response
+of Ganzfried and Sandholm (2011, "Game theory-based opponent modeling in large imperfect-information
+games").
 
 At each of the bot's own decisions, every action is played out once with common random numbers. The
 gain of its class over the blueprint is added up by stage, situation and *strength band*.
@@ -20,6 +21,7 @@ from upcard.jit.kernels import i64, kernel, kernel_helper, short_kernel, u64
 from upcard.jit.streams import next_uniform, open_stream
 from upcard.poker.blueprint.abstract_hand import (
     ABSTRACT_STATE,
+    TREE_SIZE,
     AbstractTable,
     begin_deal,
     common_stream,
@@ -39,10 +41,11 @@ from upcard.poker.blueprint.situations import (
     ACTION_CLASSES,
     CALLS,
     FOLDS,
+    KEPT_SIZES,
     RAISES,
     SITUATIONS,
-    situation_of,
     raise_class,
+    situation_of,
 )
 from upcard.poker.blueprint.strategy import Blueprint
 from upcard.poker.blueprint.training_table import sign_for
@@ -95,6 +98,7 @@ class ResponseSearch(NamedTuple):
         targets: [stage, situation, class]: how often the model is to take each class.
         tilts: The same: the weights that make it do so.
         usual: The same: the sum of the blueprint's own probabilities at the model's decisions.
+        sizes: [stage, situation, sample]: the pot fractions of its raises, or `TREE_SIZE`.
         departures: [stage, situation, band, class]: the chance that the bot takes a class in place
             of the blueprint's action.
         sums: What has been added up, and then the same axes.
@@ -110,6 +114,7 @@ class ResponseSearch(NamedTuple):
     targets: NDArray[np.float64]
     tilts: NDArray[np.float64]
     usual: NDArray[np.float64]
+    sizes: NDArray[np.float64]
     departures: NDArray[np.float64]
     sums: NDArray[np.float64]
     all_ins: AllInCache
@@ -130,6 +135,7 @@ class ResponseSearch(NamedTuple):
             np.zeros(shape),
             np.ones(shape),
             np.zeros(shape),
+            np.full((*shape[:2], KEPT_SIZES), TREE_SIZE),
             np.zeros(by_band),
             np.zeros((SQUARED_GAINS + 1, *by_band)),
             new_all_in_cache(),
@@ -156,13 +162,22 @@ def play_hands(search: ResponseSearch, key: Key, count: int, values_actions: boo
                 _fit_tilts(search, i64(state.stage), decision)
             elif kind != DISCARD and values_actions:
                 _value_actions(search, own_seat)
-            _play(search, i64(0), _sampled_action(search, state, decision))
+            _play(search, i64(0), _sampled_action(search, state, decision), own_seat)
 
 
 @short_kernel
-def _play(search: ResponseSearch, level: int, action: int) -> None:
-    play(search.table, search.hands[level], search.states[level], action)
-    finish_round(search.table, search.hands[level], search.states[level])
+def _play(search: ResponseSearch, level: int, action: int, own_seat: int) -> None:
+    """Play an action. A raise of the model's has a real size, and follows the nearest edge."""
+    hand, state, decision = search.hands[level], search.states[level], search.decisions[level]
+    node, size = search.table.layout.nodes[u64(state.node)], TREE_SIZE
+    if hand.seat != own_seat and node.kind[action] == RAISE and decision.classes[action] == RAISES:
+        place = common_stream(search.table, state) % u64(KEPT_SIZES)
+        size = search.sizes[state.stage, decision.situation, place]
+        for other in range(decision.count if size != TREE_SIZE else 0):
+            is_nearer = abs(node.pot_fraction[other] - size) < abs(node.pot_fraction[action] - size)
+            action = other if is_nearer and decision.classes[other] == RAISES else action
+    play(search.table, hand, state, action, size)
+    finish_round(search.table, hand, state)
 
 
 @short_kernel
@@ -307,7 +322,7 @@ def _play_out(search: ResponseSearch, action: int, own_seat: int) -> float:
         is_call = table.layout.nodes[u64(state.node)].kind[action] == CALL
         if is_call and call_ends_all_choices(hand, table.rules.steps):
             return called_value(search.all_ins, hand, table.rules.steps, table.deal[0].key)
-        _play(search, i64(1), action)
+        _play(search, i64(1), action, own_seat)
         if not _reach_decision(search, i64(1), own_seat):
             return float(hand.payoff)
         action = _sampled_action(search, state, search.decisions[1])

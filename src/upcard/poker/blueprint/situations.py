@@ -18,6 +18,9 @@ FOLDS, CALLS, GOES_ALL_IN, RAISES = range(4)
 """The classes of a bet. The larger sizes of raise follow the last."""
 ACTION_CLASSES = BID_BANDS
 
+KEPT_SIZES = 8
+"""How many of the opponent's latest raises are kept for each situation."""
+
 _FACED_EDGES = (0.55, 1.25, 4.0)
 _RAISE_EDGES = (0.45, 0.85, 1.75)
 SIZES_FACED = len(_FACED_EDGES) + 2
@@ -59,7 +62,9 @@ def class_of(action: Action, view: View) -> int:
         return BID_BANDS - 1 if amount == view.stack else min(int(band), BID_BANDS - 1)
     if kind != "raise":
         return FOLDS if kind == "fold" else CALLS
-    added = amount - view.bet - view.to_call
-    return raise_class(
-        ALL_IN if amount == view.max_raise else added / max(view.pot + view.to_call, 1)
-    )
+    return raise_class(ALL_IN if amount == view.max_raise else pot_fraction_of(amount, view))
+
+
+def pot_fraction_of(total: int, view: View) -> float:
+    """Return the size of a raise to `total`, as a fraction of the pot after calling."""
+    return (total - view.bet - view.to_call) / max(view.pot + view.to_call, 1)

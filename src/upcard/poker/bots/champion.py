@@ -32,10 +32,10 @@ class Champion(Bot):
         weights: The path of a blueprint's file. By default it plays the shipped one for its game.
         river: With a blueprint of format 1, such as the shipped one for Auction Hold'em, whether to
             re-solve the river. With too little time it keeps to the blueprint.
-        adapt: Whether to use the earlier hands: to work out the opponent's bounty or other secret,
-            and with format 1 to exploit bids that can be foreseen.
-        iterations: The solver's iterations for each decision on the river. By default its clock
-            decides, and without a clock it runs 100.
+        adapt: Whether to exploit the opponent's habits, and to work out its bounty or other secret.
+            With format 1 it exploits only bids.
+        iterations: Those of each search for a response, or with format 1 of each solve. By default
+            its clock decides, and without a clock it runs up to 8, or 100.
         lock: Whether, on a clock, to fold through the rest of a contest that it has already won.
     """
 
@@ -86,10 +86,13 @@ class Champion(Bot):
         self._player.finish(view, payoff, self.clock)
 
     def _policy(self, view: View, hands: Hands) -> RangePolicy:
-        is_lockable = self._locks and self.clock is not None and not view.discards
-        if is_lockable and (action := self._lock.action(view)):
+        if action := self._locked_action(view):
             return RangePolicy.certain(action, hands)
         return self._player.policy(view, hands, self.clock)
+
+    def _locked_action(self, view: View) -> Action | None:
+        is_lockable = self._locks and self.clock is not None and not view.discards
+        return self._lock.action(view) if is_lockable else None
 
     @functools.cached_property
     def _lock(self) -> ContestLock:

@@ -15,26 +15,32 @@ from numpy.typing import NDArray
 from upcard.jit.simd_floats import aligned_zeros
 from upcard.poker.blueprint.action_abstraction import (
     MAX_ACTIONS,
+    ROOT,
     STAGE_OVER,
     AbstractAction,
     AbstractTree,
 )
 from upcard.poker.blueprint.card_abstraction import CardAbstraction
+from upcard.poker.blueprint.card_inputs import INPUT_COUNT
 from upcard.poker.blueprint.feature_network import (
     FEATURES,
-    INPUT_WEIGHTS_SHAPE,
+    HIDDEN_UNITS,
     OUTPUT_WEIGHTS_SHAPE,
     FeatureNetwork,
 )
 from upcard.poker.blueprint.history_abstraction import HISTORY_BUCKETS, PublicState
 from upcard.poker.blueprint.layout import InfosetLayout
+from upcard.poker.blueprint.stages import first_steps
 from upcard.poker.rules import Variant
 from upcard.poker.rules.hand_rules import is_built_in
 from upcard.poker.rules.payoffs import Bounty
 from upcard.poker.rules.phases import Phase, Repeat
+from upcard.poker.rules.records import BETS, BID, BIDS, CALL, CARDS, DISCARD, FOLD
 from upcard.poker.rules.tables import table_of
 
 _STAKES = "stack", "blinds", "ante"
+_FIRST_KINDS = {BETS: (FOLD, CALL), BIDS: (BID,), CARDS: (DISCARD,)}
+"""What the first action of a tree may be, by what its step asks."""
 
 
 class AbstractGame(NamedTuple):
@@ -54,7 +60,13 @@ class AbstractGame(NamedTuple):
         """Return whether a game has these rules. Its stakes may differ."""
         theirs = variant_notes(game)
         names = (self.variant.keys() | theirs.keys()).difference(_STAKES)
-        return all(self.variant.get(name) == theirs.get(name) for name in names)
+        has_same_rules = all(self.variant.get(name) == theirs.get(name) for name in names)
+        # A user's phase may have been rewritten under the same name.
+        steps = first_steps(game.rules)
+        return has_same_rules and len(steps) == len(self.layout.bucket_counts) and all(
+            tree.nodes[ROOT].actions[0].kind in _FIRST_KINDS[steps[stage]["asks"]]
+            for (stage, _), tree in self.layout.trees.items()
+        )
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         """Return the arrays from which `from_arrays` makes it again."""
@@ -71,9 +83,12 @@ class AbstractGame(NamedTuple):
             ],
         }
         input_weights, output_weights = cards.network
+        rows = input_weights.reshape(-1, HIDDEN_UNITS)
+        used_inputs = np.flatnonzero(rows.any(axis=1))
         return {
             "abstraction": np.frombuffer(json.dumps(description).encode(), np.uint8),
-            "input_weights": input_weights.reshape(stages, *INPUT_WEIGHTS_SHAPE).astype(np.float16),
+            "inputs": used_inputs,
+            "input_weights": rows[used_inputs].astype(np.float16),
             "output_weights": output_weights.reshape(stages, *OUTPUT_WEIGHTS_SHAPE),
             "centroids": np.concatenate([cards.centroids_of(stage) for stage in range(stages)]),
         }
@@ -87,16 +102,19 @@ class AbstractGame(NamedTuple):
         """
         description = json.loads(arrays["abstraction"].tobytes())
         counts = [int(count) for count in description["bucket_counts"]]
-        network = FeatureNetwork(
-            _checked_floats(arrays["input_weights"], (len(counts), *INPUT_WEIGHTS_SHAPE)),
-            _checked_floats(arrays["output_weights"], (len(counts), *OUTPUT_WEIGHTS_SHAPE)),
-        )
+        output_shape = len(counts), *OUTPUT_WEIGHTS_SHAPE
+        output_weights = _checked_floats(arrays["output_weights"], output_shape)
+        rows = np.zeros((len(counts) * INPUT_COUNT, HIDDEN_UNITS), np.float32)
+        rows[arrays["inputs"]] = arrays["input_weights"]
+        network = FeatureNetwork(_checked_floats(rows, rows.shape), output_weights)
         centroids = _checked_floats(arrays["centroids"], (sum(counts), FEATURES))
         by_stage = np.split(centroids.reshape(-1, FEATURES), np.cumsum(counts)[:-1])
         cards = CardAbstraction.from_centroids(network, by_stage, bool(description["sees_suits"]))
         trees = {(stage, spr): _read_tree(nodes) for stage, spr, nodes in description["trees"]}
         states = [PublicState(*map(int, fields)) for fields in description["states"]]
         histories = [state.history_bucket for state in states]
+        if {state.stage for state in states} - set(range(len(counts))):
+            raise ValueError
         if min(counts) < 1 or not 0 <= min(histories) <= max(histories) < HISTORY_BUCKETS:
             raise ValueError
         return cls(dict(description["variant"]), cards, InfosetLayout(states, trees, counts))

@@ -3,7 +3,7 @@
 import functools
 from pathlib import Path
 
-from upcard.core.errors import InputError
+from upcard.core.errors import WrongGameError
 from upcard.poker.blueprint.format_1.strategy import AuctionBlueprint
 from upcard.poker.blueprint.reading import read_blueprint
 from upcard.poker.blueprint.strategy import Blueprint
@@ -13,10 +13,10 @@ SHIPPED_FOLDER = Path(__file__).parent.parent / "data" / "blueprints"
 
 
 def shipped_blueprint(game: Variant) -> Blueprint | AuctionBlueprint:
-    """Return the blueprint for a game, or raise `InputError` if there is none."""
+    """Return the blueprint for a game, or raise `WrongGameError` if there is none."""
     files = (SHIPPED_FOLDER / f"{family}.npz" for family in game.families)
     if not (file := next(filter(Path.is_file, files), None)):
-        raise InputError(
+        raise WrongGameError(
             "upcard has no champion for this game. Train one with `upcard train GAME --minutes "
             "60`, and give its run's folder as the bot."
         )

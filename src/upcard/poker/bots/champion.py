@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from random import Random
 
 from upcard.core.bot import Bot, TrainedBy
-from upcard.core.errors import InputError
+from upcard.core.errors import WrongGameError
 from upcard.core.game import Game
 from upcard.poker.auction.time_management import checked_iterations
 from upcard.poker.blueprint.betting_policy import Numbers
@@ -62,7 +62,7 @@ class Champion(Bot):
     def start(self, game: Game) -> None:
         """Get ready for a game that its blueprint fits. If this is not called, it is `auction`."""
         if not isinstance(game, Variant):
-            raise InputError("champion plays only a single hand of a poker variant.")
+            raise WrongGameError("champion plays only a single hand of a poker variant.")
         self._game = game
         self._player, self._lock  # noqa: B018  They are made now, and not on the clock.
 
@@ -111,4 +111,4 @@ class Champion(Bot):
             return AuctionPlayer(
                 blueprint, river=self._solves_river, adapt=self._adapts, iterations=self._iterations
             )
-        raise InputError(f"{self._weights} was trained for a game with other rules.")
+        raise WrongGameError(f"{self._weights} was trained for a game with other rules.")

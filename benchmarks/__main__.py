@@ -15,6 +15,7 @@ from benchmarks import (
     auction_study,
     blackjack,
     blackjack_study,
+    blueprint,
     cluster,
     lbr_study,
     luck_study,
@@ -53,6 +54,7 @@ STUDIES: dict[str, Callable[[Bench], None]] = {
     "small-games-study": small_games.study,
     "resolver-study": auction_study.study_resolver,
     "champion-study": auction_study.study_champion,
+    "blueprint-study": blueprint.study,
     "searcher-study": toepen.study_searcher,
 }
 

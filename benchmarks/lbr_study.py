@@ -45,8 +45,7 @@ def study_bounds(bench: Bench) -> None:
     auction_bots = [bot for bot in bot_names(upcard.load_game("auction")) if bot not in plain_bots]
     for game, bot in [
         *(("holdem", bot) for bot in plain_bots),
-        *((game, "nimoa") for game in ("auction", "toss", "bounty", "swap", "blood-river")),
-        *(("auction", bot) for bot in (*auction_bots, "champion:river=false")),
+        *(("auction", bot) for bot in ("nimoa", *auction_bots, "champion:river=false")),
     ]:
         result = upcard.exploit(game, bot, _HANDS_FOR_A_BOUND, seed=_SEED)
         row(

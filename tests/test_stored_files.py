@@ -45,6 +45,18 @@ def test_the_blueprint_plays_as_it_did(position, expected, monkeypatch):
     assert found == pytest.approx(expected, abs=1e-4)
 
 
+@pytest.mark.parametrize(
+    ("position", "expected"),
+    [
+        ("Kc/Qd r2 c r4", {"call": 20 / 24, "fold": 4 / 24}),
+        ("Qc r2", {"fold": 13 / 24, "call": 8 / 24, "raise to 4": 3 / 24}),
+    ],
+)
+def test_a_blueprint_of_format_2_plays_as_it_did(position, expected):
+    run = DATA / "runs" / "blueprint-train-2-finished"
+    assert probabilities("leduc", str(run), position, expected) == pytest.approx(expected)
+
+
 def test_the_chart_has_its_cells_and_its_value():
     chart = blackjack.read_chart(FILES / "chart.csv")
     assert (chart["hard 16", "T"].name, chart["soft 18", "6"].name) == ("Rh", "Ds")

@@ -17,12 +17,15 @@ KINDS = ("match", "tournament", "blackjack-evolve", "solve", "toepen-train", "au
 # A run of format 1 is named for the release that made it, and a later one for its format.
 KINDS_AND_VERSIONS = [
     *((kind, "235570d") for kind in KINDS),
-    *((kind, "2") for kind in ("match", "tournament", "cfr-train", "match-aivat")),
+    *(
+        (kind, "2")
+        for kind in ("match", "tournament", "cfr-train", "match-aivat", "blueprint-train")
+    ),
 ]
 # These describe the machine or the folder, and not the result.
 INCIDENTAL = ("run", "chart", "weights", "seconds", "walk_seconds", "memory_bytes")
 # Single-precision arithmetic differs a little between processors.
-TOLERANCES = {"solve": 1e-2, "toepen-train": 1e-3, "auction-train": 1e-2}
+TOLERANCES = {"solve": 1e-2, "toepen-train": 1e-3, "auction-train": 1e-2, "blueprint-train": 1e-2}
 
 
 def without_paths(result):

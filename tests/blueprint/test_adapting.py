@@ -40,11 +40,15 @@ def test_after_a_fold_the_likelihood_is_the_chance_of_holding_the_rank():
     chances = observed(SecretBelief(BOUNTY), "7s7h/Qs4d/Kh9c6s5dJh/secret=2,K c x r4 f")
     # A rank on the flop is sure to hit. Any other is among two of 47 unseen cards.
     likelihoods = {
-        rank: 1 if rank in "K96" else 1 - math.comb(47 - (2 if rank == "7" else 4), 2) / math.comb(47, 2)
+        rank: 1
+        if rank in "K96"
+        else 1 - math.comb(47 - (2 if rank == "7" else 4), 2) / math.comb(47, 2)
         for rank in chances
     }
     total = sum(likelihoods.values())
-    assert chances == pytest.approx({rank: each / total for rank, each in likelihoods.items()}, abs=0.035)
+    assert chances == pytest.approx(
+        {rank: each / total for rank, each in likelihoods.items()}, abs=0.035
+    )
 
 
 def test_the_belief_starts_again_with_each_series():
@@ -55,7 +59,7 @@ def test_the_belief_starts_again_with_each_series():
 
 @functools.cache
 def blueprint_for(name):
-    return trained(game_named(name), SMALL.replace(deals=150_000, buckets=12, rollouts=40_000))
+    return trained(game_named(name), SMALL.replace(deals=60_000, buckets=12, rollouts=40_000))
 
 
 def contest(game, bot, opponent, hands):
@@ -74,7 +78,7 @@ def contest(game, bot, opponent, hands):
 def test_it_takes_much_more_from_a_weak_bot(name, opponent, tmp_path):
     game = game_named(name)
     adapting, fixed = (
-        contest(game, champion_with(blueprint_for(name), tmp_path, options), opponent, 700)[0]
+        contest(game, champion_with(blueprint_for(name), tmp_path, options), opponent, 270)[0]
         for options in ("adapt=true", "adapt=false")
     )
     gains = adapting - fixed

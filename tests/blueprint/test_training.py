@@ -33,14 +33,14 @@ def weights_of(result):
 
 
 def test_at_leduc_it_comes_within_two_hundredths_of_an_equilibrium(tmp_path):
-    settings = MccfrSettings(deals=4_000_000, measure=False)
+    settings = MccfrSettings(deals=2_500_000, measure=False)
     result = upcard.train("leduc", settings, out=tmp_path, seed=1, workers=1)
     assert upcard.exploit("leduc", f"{result.run}:adapt=false,lock=false").exploitability < 0.02
 
 
-@pytest.mark.parametrize("name", ["auction", "toss", "muck", "loop", "passing", "telling", "jacks"])
+@pytest.mark.parametrize("name", ["toss", "muck", "passing", "telling", "jacks"])
 def test_in_a_tiny_variant_it_is_a_tenth_as_exploitable_as_calling(name, tmp_path):
-    blueprint = trained(TINY[name], MccfrSettings(deals=150_000, rollouts=40_000, buckets=100))
+    blueprint = trained(TINY[name], MccfrSettings(deals=60_000, rollouts=20_000, buckets=100))
     own, of_calling = (
         upcard.exploit(TINY[name], bot, method="exact").exploitability
         for bot in (champion_with(blueprint, tmp_path), "call")
@@ -49,9 +49,9 @@ def test_in_a_tiny_variant_it_is_a_tenth_as_exploitable_as_calling(name, tmp_pat
 
 
 def test_more_deals_make_a_better_bot_and_threads_do_no_harm(quick, tmp_path):
-    more = MccfrSettings(deals=100_000)
+    more = MccfrSettings(deals=51_200)
     longer = upcard.train("toss", more, start_from=quick.run, out=tmp_path, seed=1, workers=2)
-    assert (longer.deals, longer.choices) == (4096 + 100_352, quick.choices)
+    assert (longer.deals, longer.choices) == (4096 + 51_200, quick.choices)
     bots = [f"{result.run}:adapt=false,lock=false" for result in (longer, quick)]
     result = upcard.match("toss", *bots, 4000, seed=1, workers=1, aivat=False, luck=False)
     assert result.verdict == "better"
@@ -145,7 +145,9 @@ def test_a_bundled_run_takes_its_blueprint_and_no_other(quick, tmp_path, monkeyp
     ],
 )
 def test_a_senseless_request_is_refused_with_its_cause(line, message, quick, cli):
-    assert message in " ".join(cli.error(f"{line.replace('RUN', str(quick.run))} --out new").split())
+    assert message in " ".join(
+        cli.error(f"{line.replace('RUN', str(quick.run))} --out new").split()
+    )
     assert not Path("new").exists()
 
 

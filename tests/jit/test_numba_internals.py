@@ -10,6 +10,7 @@ from packaging.requirements import Requirement
 
 from tests.samples import ROOT
 from upcard.jit.kernels import entry_point, kernel, kernel_helper
+from upcard.jit.pointers import address_of, call_at
 
 ADVICE = f"in Numba {numba.__version__}. Adapt upcard/jit/numba_internals.py to it."
 
@@ -48,6 +49,7 @@ def test_the_allowed_versions_end_with_the_tested_minor_release():
         "compiler:CompileResult._rebuild",
         "compiler:CompileResult._reduce",
         "serialize:dumps",
+        "sigutils:normalize_signature",
     ],
 )
 def test_each_member_that_we_call_or_override_exists(member):
@@ -84,3 +86,17 @@ def test_a_helper_has_no_machine_code_outside_the_kernel_that_calls_it():
 
 def test_an_entry_point_can_be_called_without_its_dispatcher():
     assert entry_point(kernel(doubled_first), np.array([0]))(np.array([21])) == 42
+
+
+def first_field(record):
+    return record.first
+
+
+def test_a_function_is_compiled_again_when_only_its_records_layout_changes():
+    call = kernel(lambda address, records: call_at(address, (records[0],)))
+    for fields in (["first", "second"], ["second", "first"]):
+        layout = np.dtype([(name, "i8") for name in fields])
+        address = address_of(first_field, layout, returns_number=True)
+        records = np.zeros(1, layout)
+        records["first"], records["second"] = 1, 2
+        assert call(np.uint64(address), records) == 1

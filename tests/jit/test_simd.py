@@ -2,8 +2,10 @@ import numba
 import numpy as np
 import pytest
 
+from upcard.jit import simd_floats as floats
 from upcard.jit.intrinsics import bit_count, only_if, scalar, trailing_zeros
 from upcard.jit.simd_bytes import broadcast, load, look_up, nonzero_mask, store, transpose
+from upcard.jit.simd_floats import lane_sum
 
 BYTES = np.random.default_rng(0).integers(256, size=300, dtype=np.uint8)
 
@@ -50,3 +52,11 @@ def test_word_operations():
     assert run(np.uint64(0)) == (0, 64, 0, 0)
     assert run(np.uint64(6)) == (2, 1, 6, 0)
     assert run(np.uint64(2**63 + 8)) == (2, 3, 2**63 + 8, 2**63 + 8)
+
+
+def test_the_lanes_of_a_vector_of_floats_add_up():
+    run = numba.njit(
+        lambda data: (lane_sum(floats.load(data, 1)), lane_sum(floats.load_wide(data, 2)))
+    )
+    data = np.arange(40, dtype=np.float32) ** 2
+    assert run(data) == (data[1:9].sum(), data[2:34].sum())

@@ -63,9 +63,13 @@ class AbstractGame(NamedTuple):
         has_same_rules = all(self.variant.get(name) == theirs.get(name) for name in names)
         # A user's phase may have been rewritten under the same name.
         steps = first_steps(game.rules)
-        return has_same_rules and len(steps) == len(self.layout.bucket_counts) and all(
-            tree.nodes[ROOT].actions[0].kind in _FIRST_KINDS[steps[stage]["asks"]]
-            for (stage, _), tree in self.layout.trees.items()
+        return (
+            has_same_rules
+            and len(steps) == len(self.layout.bucket_counts)
+            and all(
+                tree.nodes[ROOT].actions[0].kind in _FIRST_KINDS[steps[stage]["asks"]]
+                for (stage, _), tree in self.layout.trees.items()
+            )
         )
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:

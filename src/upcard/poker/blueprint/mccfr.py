@@ -7,7 +7,7 @@ I, and w the weight of the iteration:
 
     strategy(I, a)      = max(regret(I, a), 0), normalised       (regret matching)
     regret(I, a)       += w * (v(a) - sum of strategy(I, b) * v(b))   where the traverser acts
-    strategy_sum(I, a) += w^2 * strategy(I, a)                        where the opponent acts
+    strategy_sum(I, a) += w * strategy(I, a)                          where the opponent acts
 
 It departs from the paper in these ways:
 
@@ -60,6 +60,7 @@ from upcard.poker.blueprint.regret_tables import (
     match_regrets,
     prune,
     sampled_action,
+    sum_of_weights,
     update_regrets,
 )
 from upcard.poker.blueprint.training_table import sign_for
@@ -70,6 +71,7 @@ _DECISIONS_PER_STEP = 5
 """More than one seat can have in a tree."""
 _FOLD_AND_CALL = 2
 _FLOATS_PER_CACHE_LINE, _PREFETCHED_LINES = 16, 3
+_NOISE_IN_POTS = 0.5
 _PRUNING_OF_BIDS = 0.1
 """Bids are pruned sooner than bets, since each of the many that lose has its own price."""
 
@@ -78,8 +80,8 @@ class IterationParameters(NamedTuple):
     """The parameters of a batch of iterations.
 
     Attributes:
-        weight: The weight of their regrets. Their strategies are weighted by its square.
-        prune: How far below 0 a pruned action's regret is, in sums of the positive regrets.
+        weight: The weight of their regrets and their strategies.
+        prune: How far below 0 a pruned action's regret is, in units of its infoset's noise.
         explore: The chance that a visit also tries the pruned actions.
         tremble: The chance that the opponent bids in a random band.
     """
@@ -205,7 +207,7 @@ def _last_decision(traversal: _Traversal, level: int, traverser: int) -> float:
     visit.values[0], visit.tried = sign * hand.payoff, 0b11
     if seat == traverser:
         return update_regrets(traversal.tables, visit, traversal.parameters.weight)
-    add_to_average(traversal.tables, visit, traversal.parameters.weight**2)
+    add_to_average(traversal.tables, visit, traversal.parameters.weight)
     return float(visit.strategy[0] * visit.values[0] + visit.strategy[1] * visit.values[1])
 
 
@@ -242,7 +244,7 @@ def _open_visit(traversal: _Traversal, state: Record, visit: Record, seat: int) 
 def _sample_opponent(traversal: _Traversal, state: Record, visit: Record, seat: int) -> int:
     """Sample an action of the traverser's opponent, and add its strategy to the average."""
     _open_visit(traversal, state, visit, seat)
-    add_to_average(traversal.tables, visit, traversal.parameters.weight**2)
+    add_to_average(traversal.tables, visit, traversal.parameters.weight)
     draw, stream = next_uniform(common_stream(traversal.table, state))
     if traversal.table.layout.nodes[u64(state.node)].kind[0] == BID:
         tremble, stream = next_uniform(stream)
@@ -258,7 +260,11 @@ def _begin_visit(
     """Open a decision of the traverser at the first action to try."""
     positive_regret = _open_visit(traversal, state, visit, traverser)
     draw, stream = next_uniform(stream)
-    least_regret = -traversal.parameters.prune * positive_regret
+    # Regrets wander by about the pot times the root of the sum of their squared weights, or by as
+    # much as the positive ones have, if that is more.
+    squares = traversal.parameters.weight * sum_of_weights(traversal.tables, visit)
+    noise = _NOISE_IN_POTS * state.pot * math.sqrt(squares)
+    least_regret = -traversal.parameters.prune * max(positive_regret, noise)
     if traversal.table.layout.nodes[u64(state.node)].kind[0] == BID:
         least_regret *= _PRUNING_OF_BIDS
     prune(traversal.tables, visit, -np.inf if draw < traversal.parameters.explore else least_regret)

@@ -85,6 +85,16 @@ def match_regrets(tables: RegretTables, visit: Record) -> float:
 
 
 @kernel_helper
+def sum_of_weights(tables: RegretTables, visit: Record) -> float:
+    """Return all that has been added to the sums of a visit's infoset."""
+    totals, actions = broadcast(0), (1 << visit.action_count) - 1
+    for start in range(0, visit.action_count, LANES):
+        totals += load(tables.sums, visit.infoset + start) * _mask(actions, start)
+    total: float = lane_sum(totals)
+    return total
+
+
+@kernel_helper
 def prune(tables: RegretTables, visit: Record, least_regret: float) -> None:
     """Choose the actions to try: those that the strategy plays, and any above a regret."""
     tried = u64(0)

@@ -43,8 +43,8 @@ class MccfrSettings(Settings):
         reraises: The sizes of the second raise there. The third is the size of the pot.
         bets: The sizes of the first bet in each later round.
         raises: The sizes of the first two raises in those rounds.
-        prune: An action is pruned if its regret is below 0 by this many times the sum of its
-            infoset's positive regrets. A lower number gives more deals a second, but learns less.
+        prune: An action is pruned if its regret is below 0 by this many times the noise in its
+            infoset. A lower number gives more deals a second, but learns less from each.
         explore: The chance, above 0 and up to 1, that a visit also tries the pruned actions.
         tremble: The chance, from 0 to 1, that the opponent bids at random during training.
         measure: Whether to measure the blueprint's strength as it trains, for the report. That

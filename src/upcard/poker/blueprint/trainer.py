@@ -147,9 +147,7 @@ class BlueprintTrainer:
     def blueprint(self, command: str = "") -> Blueprint:
         """Return the average strategy so far."""
         _, cards, layout = self.abstract_game
-        weights = average_strategy(
-            layout, cards, self._tables.sums, (self.deals / _UNIT_WEIGHT_DEAL) ** 2
-        )
+        weights = average_strategy(layout, cards, self._tables.sums, self.deals / _UNIT_WEIGHT_DEAL)
         return Blueprint(self.abstract_game, weights, command)
 
     def _train_on_batch(self, start: int) -> float:

@@ -2,6 +2,7 @@
 
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import upcard
 from benchmarks.harness import Bench, heading, row
@@ -18,19 +19,19 @@ def study(bench: Bench) -> None:
     older = BlueprintSettings(seconds=60 * _MINUTES)
     sizes = {name: getattr(older, name) for name in ("opens", "reraises", "bets", "raises")}
     general = MccfrSettings(minutes=_MINUTES, measure=False, **sizes)
-    trainings = {
+    trainings: dict[str, Any] = {
         "Format 1": older,
         "Any variant": general,
         "Any variant, `--prune 0 --explore 0.5`": general.replace(prune=0, explore=0.5),
     }
     heading("Trainer", "Deals a second", "Chips a hand against the first")
     with tempfile.TemporaryDirectory() as folder:
-        for number, settings in enumerate((older, general)):  # This compiles the kernels.
+        for number, settings in enumerate(trainings.values()):  # This compiles the kernels.
             upcard.train("auction", settings.replace(deals=1), out=Path(folder, f"warm-{number}"))
         bots = []
         for number, (name, settings) in enumerate(trainings.items()):
             out = Path(folder, str(number))
-            result = upcard.train("auction", settings, out=out, seed=_SEED, workers=1)
+            result: Any = upcard.train("auction", settings, out=out, seed=_SEED, workers=1)
             bots.append(f"{out}:{_BLUEPRINT_ALONE}")
             margin = ""
             if number:

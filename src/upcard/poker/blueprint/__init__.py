@@ -8,7 +8,7 @@
 | Play abstract hands in a kernel | `training_table`, `abstract_hand`, `bucket_cache` |
 | Train | `training`, `trainer`, `mccfr`, `regret_tables`, `all_in_values`, `averaging` |
 | Set up and store | `settings`, `strategy`, `reading`, `writing`, `shipped`, `results` |
-| Play the real game | `player`, `policy`, `betting_policy`, `public_history`, `action_translation` |
+| Play for real | `player`, `policy`, `betting_policy`, `public_history`, `action_translation` |
 | Adapt to the opponent | `exploitation`, `opponent_habits`, `response_search`, `situations` |
 | Work out its secret | `secret_inference` |
 

@@ -117,7 +117,7 @@ class AbstractGame(NamedTuple):
         trees = {(stage, spr): _read_tree(nodes) for stage, spr, nodes in description["trees"]}
         states = [PublicState(*map(int, fields)) for fields in description["states"]]
         histories = [state.history_bucket for state in states]
-        if {state.stage for state in states} - set(range(len(counts))):
+        if {state.stage for state in states} != set(range(len(counts))):
             raise ValueError
         if min(counts) < 1 or not 0 <= min(histories) <= max(histories) < HISTORY_BUCKETS:
             raise ValueError

@@ -70,9 +70,8 @@ def flat_trees(trees: Sequence[AbstractTree]) -> tuple[NDArray[Any], NDArray[np.
 def _nearest_states(layout: InfosetLayout) -> NDArray[np.int32]:
     """Return `FlatLayout.numbers`. Beyond the deepest SPR bucket, the nearest stays the same."""
     shape = len(layout.bucket_counts), SPR_BUCKETS, CARD_STATES, HISTORY_BUCKETS
-    states = np.moveaxis(np.indices(shape), 0, -1)
     numbers = np.zeros(shape, np.int32)
     deepest = max(state.spr_bucket for state in layout.states)
     for stage, spr_bucket in np.ndindex(len(numbers), deepest + 1):
-        numbers[stage, spr_bucket:] = layout.nearest(states[stage, spr_bucket])
+        numbers[stage, spr_bucket:] = layout.nearest(stage, spr_bucket)
     return numbers

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 
 from upcard.poker.blueprint.action_abstraction import AbstractTree
 from upcard.poker.blueprint.history_abstraction import (
+    CARD_STATES,
     GROWTH_LEVELS,
     HISTORY_BUCKETS,
     LINES,
@@ -25,14 +26,14 @@ from upcard.poker.blueprint.history_abstraction import (
 )
 
 # What each difference between two public states adds to their distance.
-_STAGE_COST, _CARD_STATE_COST, _SPR_COST, _LEADER_COST, _EARLIER_RAISER_COST = 10**6, 20, 4, 5, 2
+_CARD_STATE_COST, _SPR_COST, _LEADER_COST, _EARLIER_RAISER_COST = 20, 4, 5, 2
 
 
 class InfosetLayout:
     """The public states that a blueprint has, their trees, and the places of their blocks.
 
     Args:
-        states: The public states, in the order of the table.
+        states: The public states, in the order of the table. Every stage has at least one.
         trees: The tree of each stage and SPR bucket among them.
         bucket_counts: The number of card buckets at each stage.
 
@@ -60,18 +61,19 @@ class InfosetLayout:
     def number_of(self, state: PublicState) -> int:
         """Return the index among `states` of a public state, or of the nearest."""
         if state not in self._numbers:
-            self._numbers[state] = int(self.nearest(np.array(state)))
+            self._numbers[state] = int(self.nearest(state.stage, state.spr_bucket)[state[2:]])
         return self._numbers[state]
 
-    def nearest(self, states: NDArray[np.int64]) -> NDArray[np.intp]:
-        """Do as `number_of` does, for an array whose last axis has a state's fields."""
-        stage, spr, cards, history = np.moveaxis(states[..., None], -2, 0)
-        stages, sprs, card_states, histories = self._fields.T
+    def nearest(self, stage: int, spr_bucket: int) -> NDArray[np.intp]:
+        """Do as `number_of` does, for every [card state, history bucket] of a stage and an SPR."""
+        candidates = np.flatnonzero(self._fields[:, 0] == stage)
+        _, spr_buckets, card_states, histories = self._fields[candidates].T
         distances = (
-            _STAGE_COST * (stage != stages) + _SPR_COST * abs(spr - sprs)
-        ) + _CARD_STATE_COST * (cards != card_states)
-        distances += _history_distances()[history, histories]
-        nearest: NDArray[np.intp] = distances.argmin(axis=-1)
+            _SPR_COST * abs(spr_bucket - spr_buckets)
+            + _CARD_STATE_COST * (np.arange(CARD_STATES)[:, None, None] != card_states)
+            + _history_distances()[:, histories]
+        )
+        nearest: NDArray[np.intp] = candidates[distances.argmin(axis=-1)]
         return nearest
 
     def tree_of(self, number: int) -> AbstractTree:

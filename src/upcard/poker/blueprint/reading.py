@@ -1,5 +1,6 @@
 """Reading a blueprint's file, of any format. `docs/formats.md` describes them."""
 
+import functools
 import json
 import zipfile
 import zlib
@@ -12,6 +13,24 @@ from upcard.poker.blueprint.format_1.strategy import AuctionBlueprint
 from upcard.poker.blueprint.strategy import FORMAT, Blueprint
 
 _MAX_UNPACKED_BYTES = 4 * 10**9
+_KEPT_BLUEPRINTS = 4
+
+
+def cached_blueprint(path: Path) -> Blueprint | AuctionBlueprint:
+    """Do as `read_blueprint` does, but only once for a file that has not changed.
+
+    A match makes a fresh bot for each block, and reading a large blueprint takes a second.
+    """
+    try:
+        status = path.stat()
+    except OSError:
+        return read_blueprint(path)  # This names the cause.
+    return _read_once(path.absolute(), (status.st_ino, status.st_mtime_ns, status.st_size))
+
+
+@functools.lru_cache(maxsize=_KEPT_BLUEPRINTS)
+def _read_once(path: Path, _version: tuple[int, ...]) -> Blueprint | AuctionBlueprint:
+    return read_blueprint(path)
 
 
 def read_blueprint(path: Path) -> Blueprint | AuctionBlueprint:

@@ -1,11 +1,10 @@
 """The blueprints that come with upcard. Each is named for the family of games that it plays."""
 
-import functools
 from pathlib import Path
 
 from upcard.core.errors import WrongGameError
 from upcard.poker.blueprint.format_1.strategy import AuctionBlueprint
-from upcard.poker.blueprint.reading import read_blueprint
+from upcard.poker.blueprint.reading import cached_blueprint
 from upcard.poker.blueprint.strategy import Blueprint
 from upcard.poker.rules import Variant
 
@@ -20,9 +19,4 @@ def shipped_blueprint(game: Variant) -> Blueprint | AuctionBlueprint:
             "upcard has no champion for this game. Train one with `upcard train GAME --minutes "
             "60`, and give its run's folder as the bot."
         )
-    return _read(file)
-
-
-@functools.cache
-def _read(file: Path) -> Blueprint | AuctionBlueprint:
-    return read_blueprint(file)
+    return cached_blueprint(file)

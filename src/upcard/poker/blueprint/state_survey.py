@@ -5,6 +5,7 @@ from collections import defaultdict
 from random import Random
 from typing import NamedTuple
 
+from upcard.core.errors import InputError
 from upcard.poker.blueprint.action_abstraction import (
     ALL_IN,
     BID_BANDS,
@@ -20,6 +21,7 @@ from upcard.poker.blueprint.history_abstraction import PublicState
 from upcard.poker.blueprint.public_history import StageHistory, stage_histories
 from upcard.poker.blueprint.stages import first_betting_stage, first_steps
 from upcard.poker.rules import Action, Variant, View, bid, discard
+from upcard.poker.rules.betting import BettingRound
 from upcard.poker.rules.records import BETS, BID, BIDS, DISCARD
 
 _RAISE_CHANCE = 0.42
@@ -43,14 +45,27 @@ class SurveyedStates(NamedTuple):
 
 def survey_states(game: Variant, sizes: RoundSizes, hands: int, rng: Random) -> SurveyedStates:
     """Play some hands in which nobody folds, and return what they met."""
-    states = set[PublicState]()
+    met = [
+        stage._replace(actions=[])
+        for _ in range(hands)
+        for stage in stage_histories(_random_hand(game, sizes, rng), game.rules, game.stakes)
+    ]
+    if not met:
+        raise InputError("no player ever has a choice in this game, so there is nothing to learn.")
+    missed = set(range(len(first_steps(game.rules)))) - {each.state.stage for each in met}
+    met += [_stand_in_for(stage, game) for stage in missed]
     samples = defaultdict[tuple[int, int], list[StageHistory]](list)
-    for _ in range(hands):
-        for stage in stage_histories(_random_hand(game, sizes, rng), game.rules, game.stakes):
-            states.add(stage.state)
-            samples[stage.state.stage, stage.state.spr_bucket].append(stage._replace(actions=[]))
+    for each in met:
+        samples[each.state.stage, each.state.spr_bucket].append(each)
     trees = {key: _tree_for(game, sizes, each) for key, each in sorted(samples.items())}
-    return SurveyedStates(sorted(states), trees)
+    return SurveyedStates(sorted({each.state for each in met}), trees)
+
+
+def _stand_in_for(stage: int, game: Variant) -> StageHistory:
+    """Return a sample for a stage that is reached only rarely, or never."""
+    stacks, opener = game.stakes.stacks, int(first_steps(game.rules)[stage]["first_seat"])
+    start = BettingRound(list(stacks), [0, 0], opener, min_bet=1)
+    return StageHistory(PublicState(stage, 0, 0, 0), min(stacks), [], start)
 
 
 def _tree_for(game: Variant, sizes: RoundSizes, samples: list[StageHistory]) -> AbstractTree:

@@ -8,7 +8,6 @@ from random import Random
 
 import numpy as np
 
-from upcard.core.errors import InputError
 from upcard.core.seeds import stream_key
 from upcard.poker.blueprint.abstract_game import AbstractGame, variant_notes
 from upcard.poker.blueprint.abstract_hand import AbstractTable
@@ -45,10 +44,7 @@ def survey(game: Variant, settings: MccfrSettings, seed: int) -> SurveyedStates:
     """Return the public states of a training whose settings are completed."""
     hands = math.ceil((settings.rollouts or 1) / _ROLLOUTS_PER_SURVEYED_HAND)
     rng = Random(int(stream_key(seed, "survey")))
-    found = survey_states(game, settings.round_sizes(), min(hands, _MOST_SURVEYED_HANDS), rng)
-    if not found.states:
-        raise InputError("no player ever has a choice in this game, so there is nothing to learn.")
-    return found
+    return survey_states(game, settings.round_sizes(), min(hands, _MOST_SURVEYED_HANDS), rng)
 
 
 def buckets_that_fit(game: Variant, found: SurveyedStates, wanted: int, *, is_given: bool) -> int:

@@ -68,11 +68,13 @@ class BlueprintLoop:
         self._started = time.monotonic() - seconds
         self._first_deal = 0
         self._checks: list[StrengthCheck] = []
+        self._share_checked = 0.0
         self._check_seconds = 0.0
         """How long the latest measurement took. So much time is kept back for the last."""
         if saved := run.begin():
             self._trainer = self._restored_trainer(saved)
-            seconds, self._check_seconds, self._first_deal, checks = json_in(saved["progress"])
+            seconds, self._first_deal, measured = json_in(saved["progress"])
+            self._share_checked, self._check_seconds, checks = measured
             self._checks = [StrengthCheck(**check) for check in checks]
             self._started -= seconds
         else:
@@ -148,8 +150,11 @@ class BlueprintLoop:
     def _check_if_due(self, share_done: float) -> dict[str, object]:
         """Measure the blueprint if it is time to, and return what the log is to say of that."""
         measure = self._job.measure
-        if not measure or sum(share_done >= each for each in _CHECK_SHARES) <= len(self._checks):
+        if not measure or not any(
+            self._share_checked < each <= share_done for each in _CHECK_SHARES
+        ):
             return {}
+        self._share_checked = share_done
         self._report(share_done, "measuring its strength")
         began = time.monotonic()
         self._checks.append(measure(self._blueprint(), self._trainer.deals))
@@ -158,7 +163,8 @@ class BlueprintLoop:
 
     def _save(self) -> None:
         checks = list(map(dataclasses.asdict, self._checks))
-        progress = self._seconds(), self._check_seconds, self._first_deal, checks
+        measured = self._share_checked, self._check_seconds, checks
+        progress = self._seconds(), self._first_deal, measured
         self._run.save(self._trainer.state() | {"progress": json_array(progress)})
 
     def _blueprint(self) -> Blueprint:

@@ -15,7 +15,7 @@ from upcard.poker.blueprint.betting_policy import Numbers
 from upcard.poker.blueprint.format_1 import strategy as format_1
 from upcard.poker.blueprint.format_1.player import AuctionPlayer
 from upcard.poker.blueprint.player import BlueprintPlayer
-from upcard.poker.blueprint.reading import read_blueprint
+from upcard.poker.blueprint.reading import cached_blueprint
 from upcard.poker.blueprint.shipped import shipped_blueprint
 from upcard.poker.blueprint.strategy import RUN_KIND, Blueprint
 from upcard.poker.bots.contest_lock import ContestLock
@@ -52,7 +52,7 @@ class Champion(Bot):
     ) -> None:
         self.remembers = adapt or lock
         self._weights = weights
-        self._blueprint = read_blueprint(user_path(weights)) if weights else None
+        self._blueprint = cached_blueprint(user_path(weights)) if weights else None
         self._solves_river = river
         self._adapts = adapt
         self._iterations = checked_iterations(iterations)

@@ -124,7 +124,7 @@ def within(value: float, low: float, high: float) -> float:
 
 
 def _sample_of(board: Scoreboard, traits: GameTraits, remembers: bool) -> Sample:
-    if remembers or traits.has_series or _blocks_differ(board):
+    if remembers or traits.has_series or _blocks_differ(board, traits.bound):
         return "block"
     has_mirror = board.plain_games.size > board.pairs.size
     return "pair" if has_mirror and not board.unmirrored else "game"
@@ -165,13 +165,13 @@ def _bounded_samples(board: Scoreboard, traits: GameTraits, sample: Sample) -> l
     return samples
 
 
-def _blocks_differ(board: Scoreboard) -> bool:
+def _blocks_differ(board: Scoreboard, bound: float) -> bool:
     """Return whether the variance of block means is over twice what pairs explain, beyond doubt.
 
     That shows a memory in a bot that claims to have none.
     """
     pairs, freedom = board.pairs, board.block_count - 1
-    if not (freedom and pairs.squares):
+    if not freedom or pairs.squares <= pairs.size * (NEGLIGIBLE_ERROR * bound) ** 2:
         return False
     # Blocks are weighted by their length squared, and all but the last have the same length.
     between = board.blocks.squares / (board.blocks.size / pairs.size)

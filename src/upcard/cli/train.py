@@ -15,7 +15,16 @@ from typer.core import TyperCommand, TyperGroup
 
 import upcard
 from upcard.cli import output
-from upcard.cli.options import GameArgument, Json, RunFolder, Seed, WorkersOption, flag, flag_group
+from upcard.cli.options import (
+    GameArgument,
+    Json,
+    RunFolder,
+    Seed,
+    WorkersOption,
+    flag,
+    flag_group,
+    path_flag,
+)
 from upcard.core.errors import SettingError, quoted
 
 _ANY_GAME = "GAME"
@@ -108,7 +117,7 @@ def any_game(
     ] = None,
     mccfr_flags: Any = None,
     start_from: Annotated[
-        Path | None, flag("RUN", "For blueprint: go on from this earlier run.", "--from")
+        Path | None, path_flag("RUN", "For blueprint: go on from this earlier run.", "--from")
     ] = None,
     seed: Seed = None,
     workers: WorkersOption = None,

@@ -111,7 +111,7 @@ def _note(name: object, not_the_users: tuple[str, ...], *, is_written: bool) -> 
         return  # It is a file descriptor, which was noted when its file was opened.
     given = os.fsdecode(name)
     path = Path(os.path.abspath(given))  # noqa: PTH100 - links stay as they were named.
-    if path.parent.name == "data" and path.is_relative_to(_PACKAGE):
+    if path.is_relative_to(_PACKAGE) and "data" in path.relative_to(_PACKAGE).parts:
         for opened in _watchers:
             opened.shipped.add(path)
     if is_installed(path) or str(path).startswith(not_the_users) or _is_hidden(path):

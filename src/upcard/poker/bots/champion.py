@@ -40,7 +40,6 @@ class Champion(Bot):
     """
 
     trained_by = TrainedBy(RUN_KIND, BLUEPRINT_FILE, earlier_kind=format_1.RUN_KIND)
-    is_slow = True
 
     def __init__(
         self,
@@ -53,6 +52,7 @@ class Champion(Bot):
         self.remembers = adapt or lock
         self._weights = weights
         self._blueprint = cached_blueprint(user_path(weights)) if weights else None
+        self.is_slow = river and not isinstance(self._blueprint, Blueprint)
         self._solves_river = river
         self._adapts = adapt
         self._iterations = checked_iterations(iterations)

@@ -8,8 +8,9 @@ import pytest
 from upcard import poker
 from upcard.core.seeds import stream_key
 from upcard.jit.streams import uniforms
-from upcard.poker.blueprint.action_abstraction import BID_BANDS, bid_in_band
+from upcard.poker.blueprint.action_abstraction import bid_in_band
 from upcard.poker.blueprint.action_translation import translate_street
+from upcard.poker.blueprint.betting_policy import own_node
 from upcard.poker.blueprint.format_1 import history_abstraction
 from upcard.poker.blueprint.format_1.card_abstraction import BoardFeatures, textures_of
 from upcard.poker.blueprint.format_1.flat_layout import FlatAuctionLayout
@@ -67,7 +68,8 @@ def play_out(blueprint, cards, within, forced=None):
             [action] = action_probabilities(blueprint, view, own_hand(view)).of_only_hand()
             state.apply(forced if forced and not view.moves else action)
             continue
-        bands = blueprint.strategy(replay_stages(view)[-1].state, view.seat, slice(0, BID_BANDS))
+        public = replay_stages(view)[-1].state
+        bands = blueprint.strategy(public, own_node(blueprint.tree(public), view))
         [bucket] = card_buckets(blueprint, BIDS, view.board, own_hand(view), view.their_cards)
         band = bands[:, bucket].argmax()
         bids[view.seat] = bid_in_band(band, within[view.seat], view.pot, view.stack)
@@ -150,7 +152,7 @@ def test_the_trainer_plays_each_deal_as_a_bot_would(centroids):
                 == state.payoff()
             )
             last = replay_stages(state.view(0))[-1].state
-            ends[last.stage, last.holder] += 1
+            ends[last.stage, last.card_state] += 1
     assert all(ends[stage, holder] for stage in (FLOP, TURN, RIVER) for holder in (0, 1))
     assert sum(ends[stage, 2] for stage in (FLOP, TURN, RIVER))
 
@@ -219,7 +221,7 @@ def test_a_bet_between_two_sizes_is_translated_to_both(bet, expected):
     )
     lines = translate_street(street, tree, 0)
     found = {
-        node.actions[index].pot_fraction: line.probability
+        tree.nodes[node].actions[index].pot_fraction: line.probability
         for line in lines
         for node, index in line.steps
     }

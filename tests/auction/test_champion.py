@@ -8,7 +8,6 @@ from upcard import InputError, poker
 from upcard.poker.blueprint.action_abstraction import BID_BANDS
 from upcard.poker.blueprint.format_1.bid_exploitation import BidModel, bid_values
 from upcard.poker.blueprint.shipped import SHIPPED_FOLDER
-from upcard.poker.bots import champion
 from upcard.poker.bots.champion import Champion
 
 CARDS = "AhKh/QsQd/2h7hTc3s9d/4c5c"
@@ -86,7 +85,7 @@ def test_it_beats_nimoa():
 
 
 def test_short_of_time_it_keeps_to_the_blueprint(monkeypatch):
-    monkeypatch.setattr(champion, "RiverResolver", None)
+    monkeypatch.setattr("upcard.poker.blueprint.format_1.player.RiverResolver", None)
     bot, view = Champion(), view_at(f"{CARDS} c x b1 b2 x x x x r3")
     bot.clock = 2.0
     assert bot.probabilities(view) == Champion(river=False).probabilities(view)

@@ -18,7 +18,7 @@ def test_the_clock_is_spread_evenly_by_the_ratios_and_never_runs_out():
             spent.append(manager.allot(clock, street))
             manager.count_decision(street)
             clock -= spent[-1] + 0.0002
-        manager.end_hand(0)
+        manager.end_hand()
     assert 0 < clock < 1.5
     assert np.mean(spent[600:1200]) == pytest.approx(np.mean(spent[4200:4800]), rel=0.25)
     assert spent[3001] == pytest.approx(2 * spent[3002], rel=0.02)

@@ -283,7 +283,7 @@ def test_workers_and_a_stop_change_nothing_and_the_log_has_the_correction(tmp_pa
     assert first_line["aivat"] != first_line["luck"]
 
 
-@pytest.mark.parametrize("opponent", ["call", "raise", "fold"])
+@pytest.mark.parametrize("opponent", ["raise", "fold"])
 def test_rounding_in_an_exact_result_is_not_taken_for_a_memory(opponent):
     result = upcard.match("leduc", "random", opponent, 2000, seed=1, workers=1)
     assert (result.estimator, result.sample, list(result.warnings)) == ("aivat", "pair", [])

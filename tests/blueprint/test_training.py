@@ -101,9 +101,8 @@ def test_minutes_alone_train_a_blueprint_for_a_users_file(cli):
 
 def test_it_measures_its_strength_as_it_goes_and_the_report_shows_that(cli, monkeypatch):
     monkeypatch.setattr(training, "_EPOCH_DEALS", 1024)
-    monkeypatch.setattr(blueprint_training, "_LEAST_DEALS_TO_MEASURE", 0)
-    monkeypatch.setattr(blueprint_training, "_MATCH_HANDS", (100, 100))
-    monkeypatch.setattr(blueprint_training, "_LBR_HANDS", (20, 20))
+    monkeypatch.setattr(blueprint_training, "_LEAST_CORE_SECONDS_TO_MEASURE", 0)
+    monkeypatch.setattr(training, "_MOST_SHARE_FOR_A_CHECK", 10**9)
     result = cli.json("train leduc --deals 8192 --rollouts 2000 --seed 1 --workers 1 --out run")
     assert [check["deals"] for check in result["strength"]] == [1024, 2048, 4096, 8192]
     last, page = result["strength"][-1], Path(cli.json("report run")["path"]).read_text("utf-8")

@@ -2,7 +2,6 @@
 
 import functools
 import shlex
-import tempfile
 import time
 from pathlib import Path
 
@@ -12,15 +11,15 @@ from upcard.core.errors import InputError, SettingError
 from upcard.core.progress import OnProgress, Progress
 from upcard.core.seeds import choose_seed, stream_key
 from upcard.display.training import blueprint_summary
-from upcard.jobs.exploiting import exploit
-from upcard.jobs.matches import match
 from upcard.jobs.run_kind import ResumeOptions, RunKind
+from upcard.jobs.strength_checks import check_strength
 from upcard.poker.blueprint.abstract_game import AbstractGame
 from upcard.poker.blueprint.format_1 import strategy as format_1
 from upcard.poker.blueprint.format_1.training import resume_blueprint
-from upcard.poker.blueprint.results import BlueprintTraining, StrengthCheck
+from upcard.poker.blueprint.results import BlueprintTraining
 from upcard.poker.blueprint.settings import ABSTRACTION_SETTINGS, MccfrSettings
-from upcard.poker.blueprint.strategy import RUN_KIND, Blueprint
+from upcard.poker.blueprint.stages import NO_STAGE, first_betting_stage
+from upcard.poker.blueprint.strategy import RUN_KIND
 from upcard.poker.blueprint.trainer import buckets_that_fit, survey
 from upcard.poker.blueprint.training import BlueprintJob, BlueprintLoop
 from upcard.poker.rules import Variant
@@ -28,13 +27,11 @@ from upcard.reports.blueprint_training import blueprint_page
 from upcard.runtime.checkpoints import Arrays
 from upcard.runtime.files import PathLike, user_path
 from upcard.runtime.manifests import Manifest, stored_settings
-from upcard.runtime.run_files import BLUEPRINT_FILE, CHECKPOINT_FILE
+from upcard.runtime.run_files import CHECKPOINT_FILE
 from upcard.runtime.runs import Run, read_run, require_free_folder, start_run
 
-_OPPONENT = "nimoa"
-_LEAST_DEALS_TO_MEASURE = 4_000_000
-_DEALS_PER_MATCH_HAND, _MATCH_HANDS = 4000, (2000, 40_000)
-_DEALS_PER_LBR_HAND, _LBR_HANDS = 50_000, (200, 8000)
+_LEAST_CORE_SECONDS_TO_MEASURE = 120
+_SHARE_FOR_EACH_CHECK = 0.02
 _SEED_LIMIT = 2**32
 
 
@@ -125,52 +122,21 @@ def _last_state(folder: Path) -> Arrays:
 def _job(run: Run, factory: Factory, settings: MccfrSettings, workers: int) -> BlueprintJob:
     start_from, seed = run.manifest.settings["start_from"], run.manifest.seed
     words = ["upcard", "train", factory.name, "--method", "blueprint", "--seed", str(seed)]
-    expected_deals, game = settings.expected_deals(workers), _checked_variant(factory)
-    measure = functools.partial(_measure, factory.spec or game, expected_deals, seed, workers)
+    seconds, game = settings.expected_seconds(workers), _checked_variant(factory)
+    is_long = seconds * workers >= _LEAST_CORE_SECONDS_TO_MEASURE
+    can_measure = is_long and first_betting_stage(game.rules) != NO_STAGE
+    check_seed = int(stream_key(seed, "strength")) % _SEED_LIMIT
+    measure = functools.partial(
+        check_strength, factory.spec or game, _SHARE_FOR_EACH_CHECK * seconds, check_seed, workers
+    )
     return BlueprintJob(
         game,
         factory.name,
         settings,
         workers,
         shlex.join([*words, "--from", start_from] if start_from else words),
-        measure if settings.measure and expected_deals >= _LEAST_DEALS_TO_MEASURE else None,
+        measure if settings.measure and can_measure else None,
         lambda: _last_state(Path(start_from)) if start_from else None,
-    )
-
-
-def _measure(
-    game: GameLike, expected_deals: float, seed: int, workers: int, blueprint: Blueprint, deals: int
-) -> StrengthCheck:
-    """Play against a fixed bot and a local best response, on the same deals each time."""
-
-    def hands(deals_per_hand: int, bounds: tuple[int, int]) -> int:
-        least, most = bounds
-        return min(max(round(expected_deals / deals_per_hand / least) * least, least), most)
-
-    seed = int(stream_key(seed, "strength")) % _SEED_LIMIT
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, BLUEPRINT_FILE)
-        blueprint.write(path)
-        bot = f"champion:adapt=false,lock=false,weights={path}"
-        played = match(
-            game,
-            bot,
-            _OPPONENT,
-            hands(_DEALS_PER_MATCH_HAND, _MATCH_HANDS),
-            aivat=False,
-            seed=seed,
-            workers=workers,
-        )
-        bound = exploit(
-            game,
-            bot,
-            hands(_DEALS_PER_LBR_HAND, _LBR_HANDS),
-            method="lbr",
-            seed=seed,
-            workers=workers,
-        )
-    return StrengthCheck(
-        deals, _OPPONENT, played.mean, played.stderr, bound.exploitability, bound.stderr
     )
 
 

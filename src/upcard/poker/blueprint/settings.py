@@ -78,6 +78,10 @@ class MccfrSettings(Settings):
         in_time = limited.minutes and limited.minutes * workers * _DEALS_PER_CORE_MINUTE
         return min(in_time or MOST_DEALS, limited.deals or MOST_DEALS)
 
+    def expected_seconds(self, workers: int) -> float:
+        """Return about how long the training will take."""
+        return 60 * self.expected_deals(workers) / (workers * _DEALS_PER_CORE_MINUTE)
+
     def completed(self, workers: int) -> "MccfrSettings":
         """Return these settings with the abstraction filled in, for a number of cores."""
         deals = self.expected_deals(workers)

@@ -25,6 +25,8 @@ from upcard.runtime.run_files import BLUEPRINT_FILE
 from upcard.runtime.runs import Run
 
 _CHECK_SHARES = (1 / 8, 1 / 4, 1 / 2, 1)
+_MOST_SHARE_FOR_A_CHECK = 0.1
+"""After a measurement that took more of the whole time than this, the next is left out."""
 _EPOCH_SECONDS, _EPOCH_DEALS = 4.0, 2**20
 _PROGRESS_STEPS = 1000
 
@@ -154,7 +156,11 @@ class BlueprintLoop:
             self._share_checked < each <= share_done for each in _CHECK_SHARES
         ):
             return {}
+        is_too_slow = self._check_seconds > _MOST_SHARE_FOR_A_CHECK * self._seconds() / share_done
         self._share_checked = share_done
+        if is_too_slow and share_done < 1:
+            self._check_seconds /= 2  # The first may have had to compile, so try again later.
+            return {}
         self._report(share_done, "measuring its strength")
         began = time.monotonic()
         self._checks.append(measure(self._blueprint(), self._trainer.deals))

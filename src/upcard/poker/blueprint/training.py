@@ -92,10 +92,12 @@ class BlueprintLoop:
             while not is_over:
                 seconds = min(self._seconds_left(), _EPOCH_SECONDS)
                 value = trainer.train(min(trainer.deals + _EPOCH_DEALS, last_deal), seconds, pool)
-                record = {"deals": trainer.deals, "seconds": self._seconds(), "value": value}
                 share_done = self._share_done()
                 is_over = share_done == 1
-                run.log(record | self._check_if_due(share_done))
+                check = self._check_if_due(share_done)
+                run.log(
+                    {"deals": trainer.deals, "seconds": self._seconds(), "value": value} | check
+                )
                 if is_over or run.is_stale:
                     self._save()
                 self._report(share_done, f"{trainer.deals:,} deals")

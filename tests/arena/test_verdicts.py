@@ -83,6 +83,6 @@ def test_a_match_until_decided_is_shorter_with_the_correction_for_luck():
 def test_luck_without_a_bound_is_not_used_until_decided():
     game = upcard.load_game(KUHN)
     game.knows_luck = True
-    options = {"n": 100, "workers": 1}
+    options = {"n": 100, "workers": 1, "aivat": False}
     assert upcard.match(game, "random", "random", **options).luck_corrected
     assert not upcard.match(game, "random", "random", until_decided=True, **options).luck_corrected

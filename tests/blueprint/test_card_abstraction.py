@@ -18,7 +18,7 @@ from upcard.poker.blueprint.stages import first_steps, stage_of_step
 def cards_of(name):
     game = game_named(name)
     counts = [400] + [80] * (len(first_steps(game.rules)) - 1)
-    return learn_card_abstraction(game, counts, 120_000, seed=1)
+    return learn_card_abstraction(game, counts, 200_000, seed=1)
 
 
 def choices_at(name, hand, hands=None, their_secret=""):

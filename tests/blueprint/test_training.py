@@ -139,7 +139,6 @@ def test_a_bundled_run_takes_its_blueprint_and_no_other(quick, tmp_path, monkeyp
         ("train toss --from RUN --buckets 9", "--buckets cannot change"),
         ("train holdem --from RUN", "a game with other rules"),
         ("train toss --from RUN --method self-play", "only the method blueprint"),
-        ("match holdem RUN call", "a game with other rules"),
         ("match swap champion call", "upcard train GAME --minutes 60"),
     ],
 )
@@ -148,6 +147,11 @@ def test_a_senseless_request_is_refused_with_its_cause(line, message, quick, cli
         cli.error(f"{line.replace('RUN', str(quick.run))} --out new").split()
     )
     assert not Path("new").exists()
+
+
+def test_a_run_refuses_to_play_a_game_with_other_rules(quick):
+    with pytest.raises(InputError, match="trained for a game with other rules"):
+        upcard.match("holdem", quick.run, "call", workers=1)
 
 
 def test_buckets_are_cut_to_fit_the_memory_unless_they_were_asked_for(tmp_path, monkeypatch):

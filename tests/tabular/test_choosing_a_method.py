@@ -31,7 +31,7 @@ def test_a_game_is_solved_if_it_fits_and_otherwise_learnt(line, method, cli):
     ("line", "complaint"),
     [
         ("train toepen --target 0.1", "Toepen has no method deals"),
-        ("train leduc --method dqn", "--method must be cfr or self-play"),
+        ("train leduc --method dqn", "--method must be cfr, blueprint or self-play"),
         ("train leduc --steps 5 --target 1", "--target does not apply to the method self-play"),
         ("train leduc --variant cfr++", "Did you mean cfr+?"),
         ("train leduc --target -1", "--target must be greater than or equal to 0"),
@@ -40,7 +40,7 @@ def test_a_game_is_solved_if_it_fits_and_otherwise_learnt(line, method, cli):
         ("train ledcu", "Did you mean leduc?"),
         ("exploit toepen random", "--method learned"),
         ("exploit holdem call --method exact --minutes 1", "too large"),
-        ("exploit leduc call --method best", "--method must be exact or learned"),
+        ("exploit leduc call --method best", "--method must be exact, lbr or learned"),
         ("exploit leduc call -n 0", "-n must be a whole number"),
     ],
 )

@@ -50,7 +50,7 @@ def train_blueprint(
     seed, factory = choose_seed(seed), catalog.game_factory(game)
     variant = _checked_variant(factory)
     require_free_folder(out)
-    surveyed = None
+    surveyed = earlier_state = None
     if start_from is None:
         progress(Progress(0, 1, "finding the game's public states"))
         completed = settings.completed(workers)
@@ -60,7 +60,8 @@ def train_blueprint(
         completed = completed.replace(buckets=buckets)
     else:
         start_from = user_path(start_from).absolute()
-        completed = _settings_to_go_on(read_run(start_from), settings, variant)
+        earlier_state = _last_state(start_from, variant)
+        completed = _settings_to_go_on(read_run(start_from), settings)
     stored = {
         "game": catalog.stored_form(factory),
         "mccfr": completed.model_dump(mode="json"),
@@ -68,7 +69,8 @@ def train_blueprint(
     }
     manifest = Manifest(kind=RUN_KIND, settings=stored, seed=seed, rules_version=variant.version)
     with start_run(out, manifest) as run:
-        job = _job(run, factory, completed, workers)._replace(surveyed=surveyed)
+        job = _job(run, factory, variant, completed, workers)
+        job = job._replace(surveyed=surveyed, earlier_state=lambda: earlier_state)
         return BlueprintLoop(run, job, progress, time.monotonic() - began).complete()
 
 
@@ -78,10 +80,8 @@ def _resume(run: Run, options: ResumeOptions) -> BlueprintTraining:
     stored = run.manifest.settings
     with stored_settings(run.folder):
         settings = MccfrSettings(**stored["mccfr"])
-        factory = catalog.restored_factory(
-            stored["game"], catalog.game_factory, allow_changed_data=options.allow_changed_data
-        )
-        job = _job(run, factory, settings, options.workers)
+        factory = options.restored(stored["game"])
+        job = _job(run, factory, _checked_variant(factory), settings, options.workers)
     run.require_rules(job.game.version)
     return BlueprintLoop(run, job, options.progress, 0.0).complete()
 
@@ -93,19 +93,18 @@ def _checked_variant(factory: Factory) -> Variant:
     return game
 
 
-def _settings_to_go_on(earlier: Run, settings: MccfrSettings, game: Variant) -> MccfrSettings:
-    """Return the settings with the abstraction of an earlier run, once that is seen to suit."""
+def _settings_to_go_on(earlier: Run, settings: MccfrSettings) -> MccfrSettings:
+    """Return the settings with the abstraction of an earlier run."""
     for name in ABSTRACTION_SETTINGS:
         if getattr(settings, name) is not None:
             raise SettingError(name, "cannot change when a training goes on from another.")
-    if not AbstractGame.from_arrays(_last_state(earlier.folder)).fits(game):
-        raise InputError(f"{earlier.folder} was trained for a game with other rules.")
     with stored_settings(earlier.folder):
         kept = {name: earlier.manifest.settings["mccfr"][name] for name in ABSTRACTION_SETTINGS}
         return settings.with_a_limit().replace(**kept)
 
 
-def _last_state(folder: Path) -> Arrays:
+def _last_state(folder: Path, game: Variant) -> Arrays:
+    """Return the checkpoint of an earlier run, once that is seen to suit the game."""
     earlier = read_run(folder)
     if earlier.manifest.kind != RUN_KIND:
         raise InputError(
@@ -116,13 +115,17 @@ def _last_state(folder: Path) -> Arrays:
         raise InputError(
             f"{folder} has no {CHECKPOINT_FILE}, which holds the regrets to go on from."
         )
+    if not AbstractGame.from_arrays(state).fits(game):
+        raise InputError(f"{folder} was trained for a game with other rules.")
     return state
 
 
-def _job(run: Run, factory: Factory, settings: MccfrSettings, workers: int) -> BlueprintJob:
+def _job(
+    run: Run, factory: Factory, game: Variant, settings: MccfrSettings, workers: int
+) -> BlueprintJob:
     start_from, seed = run.manifest.settings["start_from"], run.manifest.seed
     words = ["upcard", "train", factory.name, "--method", "blueprint", "--seed", str(seed)]
-    seconds, game = settings.expected_seconds(workers), _checked_variant(factory)
+    seconds = settings.expected_seconds(workers)
     is_long = seconds * workers >= _LEAST_CORE_SECONDS_TO_MEASURE
     can_measure = is_long and first_betting_stage(game.rules) != NO_STAGE
     check_seed = int(stream_key(seed, "strength")) % _SEED_LIMIT
@@ -136,7 +139,7 @@ def _job(run: Run, factory: Factory, settings: MccfrSettings, workers: int) -> B
         workers,
         shlex.join([*words, "--from", start_from] if start_from else words),
         measure if settings.measure and can_measure else None,
-        lambda: _last_state(Path(start_from)) if start_from else None,
+        lambda: _last_state(Path(start_from), game) if start_from else None,
     )
 
 

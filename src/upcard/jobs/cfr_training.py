@@ -41,9 +41,7 @@ def _resume(run: Run, options: ResumeOptions) -> CfrTraining:
     stored = run.manifest.settings
     with stored_settings(run.folder):
         settings = CfrSettings(**stored["cfr"])
-        factory = catalog.restored_factory(
-            stored["game"], catalog.game_factory, allow_changed_data=options.allow_changed_data
-        )
+        factory = options.restored(stored["game"])
     walked, walk_seconds = _timed_walk(factory, options.progress)
     run.require_rules(walked.game.version)
     return CfrLoop(walked, settings).complete(run, factory.name, walk_seconds, options.progress)

@@ -87,11 +87,8 @@ def _resume(run: Run, options: ResumeOptions) -> Training:
         settings = TrainingSettings(**stored["training"])
         opponent = None
         if stored["against"]:
-            opponent = catalog.restored_factory(
-                stored["against"],
-                functools.partial(catalog.bot_factory, Toepen()),
-                allow_changed_data=options.allow_changed_data,
-            )
+            look_up = functools.partial(catalog.bot_factory, Toepen())
+            opponent = options.restored(stored["against"], look_up)
         whole_number("test_games", stored["test_games"], 1, _MAX_TEST_GAMES)
     learner = _new_learner(settings, run.manifest.seed)
     return _DqnJob(run, settings, learner, opponent, options.progress).complete(options.workers)

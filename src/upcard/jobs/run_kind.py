@@ -1,9 +1,11 @@
 """What upcard must know about a kind of run in order to resume it, print it and report on it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from upcard import catalog
+from upcard.catalog import Factory
 from upcard.core.progress import OnProgress
 from upcard.display.views import Summary, plain_summary
 from upcard.reports.page import Page, ReportOptions
@@ -20,6 +22,12 @@ class ResumeOptions(NamedTuple):
     allow_changed_data: bool
     """Go on even if a bot's data files have changed since the run started."""
     progress: OnProgress
+
+    def restored(
+        self, stored: Mapping[str, Any], look_up: Callable[[str], Factory] = catalog.game_factory
+    ) -> Factory:
+        """Return the factory of a run's game, or with another `look_up` that of its bot."""
+        return catalog.restored_factory(stored, look_up, allow_changed_data=self.allow_changed_data)
 
 
 @dataclass(frozen=True)

@@ -102,15 +102,12 @@ def new_job(
 def reopened_job(run: Run, options: ResumeOptions) -> Iterator["SelfPlayJob"]:
     """Yield the job of a run that is not finished."""
     stored = run.manifest.settings
-    restore = functools.partial(
-        catalog.restored_factory, allow_changed_data=options.allow_changed_data
-    )
     with stored_settings(run.folder):
         settings = SelfPlaySettings(**stored["training"])
-        game_factory, opponent = restore(stored["game"], catalog.game_factory), None
+        game_factory, opponent = options.restored(stored["game"]), None
         if stored["against"]:
             look_up = functools.partial(catalog.built_bot_factory, game_factory())
-            opponent = restore(stored["against"], look_up)
+            opponent = options.restored(stored["against"], look_up)
     job = SelfPlayJob(game_factory, opponent, settings, run.manifest.seed)
     with contextlib.closing(job):
         run.require_rules(job.game.version)

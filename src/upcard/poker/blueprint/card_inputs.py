@@ -77,7 +77,7 @@ SIGHT = np.dtype(
         ("sees_suits", np.bool_),
         ("secret_length", np.int64),
         ("knows_their_secret", np.uint8, 2),
-        # For the latest board of each size, the score of each pair of ranks, and its combos.
+        # For some recent boards, the score of each pair of ranks, and its combos.
         ("boards", np.uint64, _KEPT_BOARDS),
         ("scores", np.int32, (_KEPT_BOARDS, _RANK_PAIRS)),
         ("combos", np.int32, (_KEPT_BOARDS, _RANK_PAIRS)),
@@ -223,11 +223,26 @@ def _count_above(ranks: int, others: int) -> int:
 
 
 @kernel_helper
+def _slot_and_key(board: int) -> tuple[int, int]:
+    """Return where a board's scores are kept, and a number for its ranks, which decide them.
+
+    A board and the 13 that one more rank makes of it, as in a discard, all have different slots.
+    """
+    total = key = u64(0)
+    while board:
+        rank = trailing_zeros(board) % u64(MASK_BITS_PER_SUIT)
+        board &= board - u64(1)
+        total += rank + u64(1)
+        key += u64(1) << rank * u64(SUIT_COUNT)
+    return total % u64(_KEPT_BOARDS), key
+
+
+@kernel_helper
 def _share_of_better_rank_pairs(sight: Record, board: int, ranks: Multiples, score: int) -> float:
     """Return the share of two-card hands that beat a score, without flushes. A tie counts half."""
-    slot = bit_count(board) % u64(_KEPT_BOARDS)
-    if sight.boards[slot] != board:
-        sight.boards[slot] = board
+    slot, key = _slot_and_key(board)
+    if sight.boards[slot] != key:
+        sight.boards[slot] = key
         _score_rank_pairs(sight, board, ranks, slot)
     twice_better = total = 0
     for pair in range(_RANK_PAIRS):

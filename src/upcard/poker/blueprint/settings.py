@@ -12,8 +12,8 @@ MOST_DEALS = 10**12
 LEAST_BUCKETS, _MOST_BUCKETS = 2, 2000
 
 _DEFAULT_MINUTES = 10.0
-_DEALS_PER_CORE_MINUTE = 2_000_000
-"""A rule of thumb, and not a measurement, so that the abstraction is the same on any machine."""
+_DEALS_PER_CORE_MINUTE = 1_000_000
+"""Usual for a variant. It is not measured, so that the abstraction is the same on any machine."""
 _SIZES_BY_DEALS: tuple[tuple[int, dict[str, tuple[float, ...]]], ...] = (
     (100_000_000, {"opens": (0.5, 1, 2.5), "reraises": (1, 2), "bets": (0.25, 0.5, 1, 2)}),
     (8_000_000, {"opens": (0.5, 1, 2.5), "reraises": (1, 2), "bets": (0.33, 0.75, 1.5)}),
@@ -21,8 +21,9 @@ _SIZES_BY_DEALS: tuple[tuple[int, dict[str, tuple[float, ...]]], ...] = (
 )
 """The sizes for a training of at least so many deals."""
 _RAISES = (0.8,)
-_BUCKETS_AT_ONE_DEAL, _BUCKET_POWER = 0.05, 0.45
-_DEALS_PER_ROLLOUT = 30
+_BUCKETS_AT_ONE_DEAL, _BUCKET_POWER = 0.03, 0.45
+"""After 1.8 million deals of hold'em, 20 buckets beat 10, 40 and 100. The power is a guess."""
+_DEALS_PER_ROLLOUT = 15
 _ROLLOUTS = 20_000, 6_000_000
 _CHOSEN_BUCKETS = 12, 500
 

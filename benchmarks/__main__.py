@@ -16,6 +16,7 @@ from benchmarks import (
     blackjack,
     blackjack_study,
     blueprint,
+    champions,
     cluster,
     lbr_study,
     luck_study,
@@ -55,6 +56,8 @@ STUDIES: dict[str, Callable[[Bench], None]] = {
     "resolver-study": auction_study.study_resolver,
     "champion-study": auction_study.study_champion,
     "blueprint-study": blueprint.study,
+    "contests-study": champions.study_contests,
+    "clock-study": champions.study_clock,
     "searcher-study": toepen.study_searcher,
 }
 

@@ -1,7 +1,7 @@
 """Ablations: what the resolver's multiplier and boost, and each part of champion, are worth."""
 
 import upcard
-from benchmarks.harness import Bench, heading, row
+from benchmarks.harness import Bench, heading, mean_and_error, row
 
 _MULTIPLIERS = (0.5, 1.0, 1.8, 2.5, 3.5, 5.0)
 _RESOLVER = "resolver:iterations=10,noise=0,adapt=false"
@@ -24,10 +24,12 @@ def study_resolver(bench: Bench) -> None:
     heading("`bid_multiplier`", *map(str, _MULTIPLIERS), "Against all")
     for own, bot in enumerate(bots):
         cells = (
-            "" if own == other else _figure(result.mean[own][other], result.stderr[own][other])
+            ""
+            if own == other
+            else mean_and_error(result.mean[own][other], result.stderr[own][other])
             for other in range(len(bots))
         )
-        row(_MULTIPLIERS[own], *cells, _figure(overall[bot].mean, overall[bot].stderr))
+        row(_MULTIPLIERS[own], *cells, mean_and_error(overall[bot].mean, overall[bot].stderr))
     heading("Bot", "Against", "Hands", "Chips a hand")
     _duel(_RESOLVER, f"{_RESOLVER},boost=false", 3 * _SOLVED_HANDS)
     _duel(f"{_RESOLVER},bid_multiplier=10", bots[-1], 2 * _SOLVED_HANDS)
@@ -38,13 +40,13 @@ def study_champion(bench: Bench) -> None:
     heading("Against", "Hands", *_VERSIONS)
     for other, hands in _CHAMPION_HANDS.items():
         results = (upcard.match("auction", b, other, hands, seed=_SEED) for b in _VERSIONS.values())
-        row(f"`{other}`", f"{hands:,}", *(_figure(each.mean, each.stderr) for each in results))
+        row(
+            f"`{other}`",
+            f"{hands:,}",
+            *(mean_and_error(each.mean, each.stderr) for each in results),
+        )
 
 
 def _duel(bot: str, other: str, hands: int) -> None:
     result = upcard.match("auction", bot, other, hands, seed=_SEED)
-    row(f"`{bot}`", f"`{other}`", f"{hands:,}", _figure(result.mean, result.stderr))
-
-
-def _figure(mean: float, stderr: float) -> str:
-    return f"{mean:+.2f} ± {stderr:.2f}"
+    row(f"`{bot}`", f"`{other}`", f"{hands:,}", mean_and_error(result.mean, result.stderr))

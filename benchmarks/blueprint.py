@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import upcard
-from benchmarks.harness import Bench, heading, row
+from benchmarks.harness import Bench, heading, mean_and_error, row
 from upcard.poker import BlueprintSettings, MccfrSettings
 
 _SEED = 5001
@@ -36,5 +36,5 @@ def study(bench: Bench) -> None:
             margin = ""
             if number:
                 played = upcard.match("auction", bots[-1], bots[0], _HANDS, aivat=False, seed=_SEED)
-                margin = f"{played.mean:+.2f} ± {played.stderr:.2f}"
+                margin = mean_and_error(played.mean, played.stderr)
             row(name, f"{result.deals / result.seconds:,.0f}", margin)

@@ -56,6 +56,11 @@ def row(*cells: object) -> None:
     say("| " + " | ".join(map(str, cells)) + " |")
 
 
+def mean_and_error(mean: float, stderr: float) -> str:
+    """Format a signed mean with its standard error, for a row."""
+    return f"{mean:+.2f} ± {stderr:.2f}"
+
+
 def timed(work: Callable[[], object]) -> Callable[[], float]:
     """Return a function that does `work` and returns the seconds that it took."""
 

@@ -50,6 +50,7 @@ _BOTS = {
         "nimoa": "upcard.poker.bots.nimoa:Nimoa",
         "prober": "upcard.poker.bots.prober:Prober",
     },
+    **{family: {"champion": _CHAMPION} for family in ("holdem", "bounty", "toss")},
     "bids": {"bid-all": f"{_BASELINES}:BidAll"},
     "auction": {
         "bid-all": f"{_BASELINES}:BidAll",

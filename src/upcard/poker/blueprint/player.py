@@ -16,12 +16,21 @@ class BlueprintPlayer:
         game: A game that it fits.
         adapt: Whether to exploit the opponent's habits, and to work out any secret of its.
         iterations: Those of each search for a response, or None if the clock decides.
+        is_clocked: Whether it will play on a clock.
     """
 
     def __init__(
-        self, blueprint: Blueprint, game: Variant, *, adapt: bool, iterations: int | None
+        self,
+        blueprint: Blueprint,
+        game: Variant,
+        *,
+        adapt: bool,
+        iterations: int | None,
+        is_clocked: bool,
     ) -> None:
         self._exploiter = Exploiter(blueprint, game, iterations) if adapt else None
+        if self._exploiter and is_clocked:
+            self._exploiter.load_kernel()
         self._policy = BlueprintPolicy(blueprint, game, self._exploiter)
         self._belief = SecretBelief(game) if adapt and lasting_secrets(game.rules) else None
 

@@ -16,7 +16,6 @@ def shipped_blueprint(game: Variant) -> Blueprint | AuctionBlueprint:
     files = (SHIPPED_FOLDER / f"{family}.npz" for family in game.families)
     if not (file := next(filter(Path.is_file, files), None)):
         raise WrongGameError(
-            "upcard has no champion for this game. Train one with `upcard train GAME --minutes "
-            "60`, and give its run's folder as the bot."
+            "no blueprint comes with upcard for this game, so its champion needs `weights`."
         )
     return cached_blueprint(file)

@@ -134,7 +134,7 @@ class BlueprintLoop:
         game, name, settings, *_ = self._job
         abstract_game = AbstractGame.from_arrays(saved)
         if not abstract_game.fits(game):
-            raise InputError(f"the earlier training was for other rules than those of {name}.")
+            raise InputError(f"this training was for other rules than {name} now has.")
         return BlueprintTrainer(game, abstract_game, settings, self._run.manifest.seed, saved)
 
     def _seconds(self) -> float:

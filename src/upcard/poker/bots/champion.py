@@ -29,7 +29,8 @@ class Champion(Bot):
     """Plays a blueprint, learns from the opponent's earlier hands, and sits on a winning lead.
 
     Args:
-        weights: The path of a blueprint's file. By default it plays the shipped one for its game.
+        weights: The path of a blueprint's file. By default it plays the shipped one for its game,
+            which must have the rules of `holdem`, `auction`, `bounty` or `toss`.
         river: With a blueprint of format 1, such as the shipped one for Auction Hold'em, whether to
             re-solve the river. With too little time it keeps to the blueprint.
         adapt: Whether to exploit the opponent's habits, and to work out its bounty or other secret.
@@ -105,7 +106,11 @@ class Champion(Bot):
         if isinstance(blueprint, Blueprint):
             if blueprint.game.fits(game):
                 return BlueprintPlayer(
-                    blueprint, game, adapt=self._adapts, iterations=self._iterations
+                    blueprint,
+                    game,
+                    adapt=self._adapts,
+                    iterations=self._iterations,
+                    is_clocked=self.clock is not None,
                 )
         elif "auction" in game.families:
             return AuctionPlayer(

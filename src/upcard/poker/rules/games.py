@@ -22,7 +22,6 @@ from upcard.poker.rules.freezeout import (
     FreezeoutState,
     button_of,
 )
-from upcard.poker.rules.hand_rules import HandRules
 from upcard.poker.rules.narration import FreezeoutNarrator
 from upcard.poker.rules.payoffs import Bounty
 from upcard.poker.rules.phh import hand_history
@@ -37,19 +36,27 @@ from upcard.poker.rules.variant_file import (
 )
 from upcard.runtime.files import PathLike, user_path
 
+GAMES_WITH_A_CHAMPION = "holdem", "auction", "bounty", "toss"
+"""Each is also the name of a family of games, and of a shipped blueprint."""
+
 
 class _RecognisedVariant(Variant):
-    """A variant that gets what upcard has for hold'em or Auction Hold'em, if it has their rules."""
+    """A variant that gets the bots and the exports of a shipped game, if it has the same rules."""
 
     def _recognise(self) -> None:
-        if self._has_rules_of("auction"):
-            # The strong bots take the stacks to be equal, and the pot to come from bets alone.
-            is_usual = isinstance(self.stack, int) and not self.ante
-            self.families = ("poker", "auction" if is_usual else "bids")
-            self.hint_bot = "champion" if is_usual else Variant.hint_bot
+        name = next(filter(self._is_played_like, GAMES_WITH_A_CHAMPION), None)
+        # Its strong bots take the stacks to be equal, and the pot to come from bets alone.
+        if name == "auction" and (self.ante or not isinstance(self.stack, int)):
+            self.families = ("poker", "bids")
+        elif name:
+            self.families = ("poker", name)
+            if name == "auction" or self.stakes == _shipped_variant(name).stakes:
+                self.hint_bot = "champion"
 
-    def _has_rules_of(self, name: str) -> bool:
-        return self.rules == _shipped_rules(name)
+    def _is_played_like(self, name: str) -> bool:
+        """Return whether it has a shipped game's rules, but for an engine's ways of asking."""
+        ours, theirs = self.rules, _shipped_variant(name).rules
+        return (ours.phases, ours.deck, ours.payoff) == (theirs.phases, theirs.deck, theirs.payoff)
 
     def export(self, position: str, names: Sequence[str]) -> list[str]:
         """Return a list with one hand history in the PHH format, which holds only plain hold'em.
@@ -58,14 +65,14 @@ class _RecognisedVariant(Variant):
             position: A finished hand.
             names: The name of the player in each seat.
         """
-        if not self._has_rules_of("holdem"):
+        if self.rules != _shipped_variant("holdem").rules:
             return super().export(position, names)
         return [hand_history(self.parse(position), names)]
 
 
 @functools.cache
-def _shipped_rules(name: str) -> HandRules:
-    return Variant(**shipped_arguments(name)).rules
+def _shipped_variant(name: str) -> Variant:
+    return Variant(**shipped_arguments(name))
 
 
 class Holdem(_RecognisedVariant):
@@ -223,7 +230,7 @@ def __getattr__(name: str) -> type[Variant]:
     path = SHIPPED_FOLDER / f"{name.replace('_', '-')}.toml"
     if not path.is_file():
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    stacks, (small_blind, big_blind), ante = Variant(**shipped_arguments(path.stem)).stakes
+    stacks, (small_blind, big_blind), ante = _shipped_variant(path.stem).stakes
     defaults = {
         "stack": stacks[0],
         "small_blind": small_blind,
@@ -281,7 +288,7 @@ class Freezeout(Game):
         )
         self._first_stakes: Stakes = self._schedule.stakes(0, checked_stacks(stack))
         self.stack = self._first_stakes.stack
-        self.rules = _shipped_rules("holdem")
+        self.rules = _shipped_variant("holdem").rules
 
     def deal(self, rng: Random) -> FreezeoutState:
         """Begin a game whose cards are drawn from `rng`."""

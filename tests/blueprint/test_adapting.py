@@ -11,7 +11,9 @@ import upcard
 from tests.blueprint.games import SMALL, champion_with, game_named, trained
 from upcard import poker
 from upcard.poker.blueprint.exploitation import STACKS_AT_RISK
+from upcard.poker.blueprint.opponent_habits import OpponentHabits
 from upcard.poker.blueprint.secret_inference import SecretBelief
+from upcard.poker.blueprint.situations import CALLS, FOLDS, situation_of
 from upcard.poker.bots.contest_lock import ContestLock
 
 BOUNTY = game_named("bounty")
@@ -83,6 +85,17 @@ def test_it_takes_much_more_from_a_weak_bot(name, opponent, tmp_path):
     )
     gains = adapting - fixed
     assert gains.mean() > 3 * gains.std() / len(gains) ** 0.5
+
+
+def test_folds_to_a_first_bet_are_not_taken_for_folds_to_a_raise():
+    habits, flop, turn = OpponentHabits(game_named("holdem")), 1, 2
+    to_a_bet, to_a_raise = (situation_of(0, raises, pot=20, to_call=10) for raises in (1, 2))
+    usual = np.zeros_like(habits.counts)
+    usual[..., [FOLDS, CALLS]] = 1
+    habits.counts[flop, to_a_bet, FOLDS] = 50
+    folds = habits.frequencies(usual)[turn, :, FOLDS]
+    assert folds[to_a_bet] > 0.9
+    assert folds[to_a_raise] == pytest.approx(0.5)
 
 
 def test_against_its_own_blueprint_it_never_departs(tmp_path):

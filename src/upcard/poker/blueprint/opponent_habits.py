@@ -14,6 +14,7 @@ from upcard.poker.blueprint.situations import (
     SITUATIONS,
     SIZES_FACED,
     class_of,
+    parts_of_situations,
     pot_fraction_of,
     situation_after,
 )
@@ -21,9 +22,9 @@ from upcard.poker.blueprint.stages import first_steps
 from upcard.poker.rules import Action, Variant, View
 from upcard.poker.rules.records import BIDS
 
-_PRIOR_ACTIONS = 8.0
+_PRIOR_ACTIONS = 4.0
 """In each situation, the prior counts as this many of the opponent's actions."""
-_PRIOR_POOLED_ACTIONS = 3.0
+_PRIOR_POOLED_ACTIONS = 1.5
 _LEAST_FREQUENCY = 0.01
 _DEVIATIONS_TO_IGNORE, _EVIDENCE_FOR_CERTAINTY = 3.0, 60.0
 
@@ -78,18 +79,21 @@ class OpponentHabits:
     def frequencies(self, usual: Numbers) -> Numbers:
         """Return the posterior mean of the opponent's frequencies.
 
-        The prior is the blueprint's, scaled by how the opponent differs from it in all situations
-        of a kind together: when it faces a bet, when it faces none, or when it bids.
+        The prior is the blueprint's, scaled by how the opponent differs from it in like situations.
+        Those are first all with as many raises so far, and then the ones among them that have the
+        same size of bet. Folds to a first bet thus say nothing about folds to a raise.
         """
         prior = _frequencies(_frequencies(usual) + _LEAST_FREQUENCY * (usual > 0))
-        expected = self.counts.sum(axis=-1, keepdims=True) * prior
-        faces_bet = np.arange(SITUATIONS) % SIZES_FACED > 0
-        kinds = np.where(self._is_bidding[:, None], -1, faces_bet)
-        for kind in np.unique(kinds):
-            totals = (each[kinds == kind].sum(axis=0) for each in (self.counts, expected))
-            seen, foreseen = (total + _PRIOR_POOLED_ACTIONS for total in totals)
-            prior[kinds == kind] *= seen / foreseen
-        return _frequencies(self.counts + _PRIOR_ACTIONS * _frequencies(prior))
+        raises, size_faced = parts_of_situations()
+        for like in (2 * raises + (size_faced > 0), SIZES_FACED * raises + size_faced):
+            groups = np.where(self._is_bidding[:, None], -1, like)
+            expected = self.counts.sum(axis=-1, keepdims=True) * prior
+            for group in np.unique(groups):
+                totals = (each[groups == group].sum(axis=0) for each in (self.counts, expected))
+                seen, foreseen = (total + _PRIOR_POOLED_ACTIONS for total in totals)
+                prior[groups == group] *= seen / foreseen
+            prior = _frequencies(prior)
+        return _frequencies(self.counts + _PRIOR_ACTIONS * prior)
 
 
 def _frequencies(amounts: Numbers) -> Numbers:

@@ -273,12 +273,15 @@ def _fit_tilts(search: ResponseSearch, stage: int, decision: Record) -> None:
         search.usual[stage, decision.situation, decision.classes[action]] += (
             decision.blueprint[action] + _TRACE
         )
-    possible = 0.0
+    if not targets[CALLS]:  # There are no targets yet.
+        return
+    # Where the tree has no such raise as the opponent makes, the model calls, and does not fold.
+    impossible = 0.0
     for action_class in range(ACTION_CLASSES):
-        possible += targets[action_class] * (chances[action_class] > 0)
+        impossible += targets[action_class] * (chances[action_class] == 0)
     for action_class in range(ACTION_CLASSES):
-        if possible > 0 and chances[action_class] > 0:
-            target = targets[action_class] / possible
+        if chances[action_class] > 0:
+            target = targets[action_class] + impossible * (action_class == CALLS)
             step = _TILT_RATE * (target - chances[action_class]) / (target + _LEAST_TARGET)
             tilts[action_class] = min(
                 max(tilts[action_class] * np.exp(step), 1 / _MOST_TILT), _MOST_TILT

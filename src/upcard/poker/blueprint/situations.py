@@ -8,6 +8,7 @@ the opponent, whose actions are few, all raises short of all-in are one class.
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from upcard.jit.kernels import kernel_helper
 from upcard.poker.blueprint.action_abstraction import ALL_IN, BID_BANDS, BID_EDGES
@@ -26,7 +27,6 @@ _RAISE_EDGES = (0.45, 0.85, 1.75)
 SIZES_FACED = len(_FACED_EDGES) + 2
 _MOST_RAISES = 3
 SITUATIONS = 2 * (_MOST_RAISES + 1) * SIZES_FACED
-"""A situation's remainder by `SIZES_FACED` is 0 if there is nothing to call."""
 
 
 @kernel_helper
@@ -46,6 +46,12 @@ def situation_of(seat: int, raises: int, pot: int, to_call: int) -> int:
 def raise_class(pot_fraction: float) -> int:
     """Return the class of a raise by a fraction of the pot after calling, or by `ALL_IN`."""
     return GOES_ALL_IN if pot_fraction >= ALL_IN else RAISES + _level(pot_fraction, _RAISE_EDGES)
+
+
+def parts_of_situations() -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Return each situation's number of raises, and the level of the bet faced, or 0 for none."""
+    seats_and_raises, faced = np.divmod(np.arange(SITUATIONS), SIZES_FACED)
+    return seats_and_raises % (_MOST_RAISES + 1), faced
 
 
 def situation_after(earlier: Sequence[ObservedAction], view: View) -> int:

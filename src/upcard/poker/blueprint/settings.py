@@ -25,7 +25,8 @@ _BUCKETS_AT_ONE_DEAL, _BUCKET_POWER = 0.03, 0.45
 """After 1.8 million deals of hold'em, 20 buckets beat 10, 40 and 100. The power is a guess."""
 _DEALS_PER_ROLLOUT = 15
 _ROLLOUTS = 20_000, 6_000_000
-_CHOSEN_BUCKETS = 12, 500
+_CHOSEN_BUCKETS = 32, 500
+"""The least is enough to tell all the hands of a game as small as Leduc apart."""
 
 
 class MccfrSettings(Settings):

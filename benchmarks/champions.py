@@ -9,7 +9,7 @@ from benchmarks.harness import Bench, heading, mean_and_error, row
 _SEED = 6001
 _CLOCKS = {"holdem": 30, "bounty": 60, "toss": 60}
 _CONTEST_HANDS = 1000
-_CONTESTS = 20
+_CONTESTS = 10
 
 _WEAK_BOTS = "nimoa", "random"
 _MIRRORED_CONTESTS = 4

@@ -39,14 +39,14 @@ def run(bench: Bench) -> None:
 
 
 def study_bounds(bench: Bench) -> None:
-    """Print each champion's bound, and each other bot's in hold'em or else in Auction Hold'em."""
+    """Print each bot's bound, in hold'em if it plays that, and otherwise in Auction Hold'em."""
     heading("Game", "Bot", "Big blinds a hand", "The response may", "Its worst line")
     plain_bots = list(bot_names(upcard.load_game("holdem")))
     auction_bots = [bot for bot in bot_names(upcard.load_game("auction")) if bot not in plain_bots]
     for game, bot in [
         *(("holdem", bot) for bot in plain_bots),
         *(("auction", bot) for bot in ("nimoa", *auction_bots, "champion:river=false")),
-        *((game, "champion") for game in ("auction", "bounty", "toss")),
+        ("auction", "champion"),
     ]:
         result = upcard.exploit(game, bot, _HANDS_FOR_A_BOUND, seed=_SEED)
         row(

@@ -5,10 +5,10 @@ import statistics
 
 import upcard
 from benchmarks.harness import Bench, heading, mean_and_error, row
+from upcard.core.game import CONTEST_DEALS
 
 _SEED = 6001
 _CLOCKS = {"holdem": 30, "bounty": 60, "toss": 60}
-_CONTEST_HANDS = 1000
 _CONTESTS = 10
 
 _WEAK_BOTS = "nimoa", "random"
@@ -24,7 +24,7 @@ def study_contests(bench: Bench) -> None:
     """Print each champion's contests against nimoa, on the clock of its year."""
     heading("Game", "Contests won", "Chips a hand")
     for game, clock in _CLOCKS.items():
-        hands = _CONTESTS * _CONTEST_HANDS
+        hands = _CONTESTS * CONTEST_DEALS
         result = upcard.match(game, "champion:lock=false", "nimoa", hands, clock=clock, seed=_SEED)
         won = result.to_json()["contests"]["won"]
         row(f"`{game}`", f"{won} of {_CONTESTS}", mean_and_error(result.mean, result.stderr))
@@ -45,5 +45,5 @@ def study_clock(bench: Bench) -> None:
 
 
 def _mirrored_contest(bot: str, opponent: str, number: int) -> float:
-    hands, clock = 2 * _CONTEST_HANDS, _CLOCKS["holdem"]
+    hands, clock = 2 * CONTEST_DEALS, _CLOCKS["holdem"]
     return upcard.match("holdem", bot, opponent, hands, clock=clock, seed=_SEED + 1 + number).mean

@@ -14,7 +14,7 @@ test: $(VENV)/.installed-dev
 
 # Kernels check no bounds unless asked.
 test-bounds: $(VENV)/.installed-dev
-	NUMBA_BOUNDSCHECK=1 $(PYTEST) tests/jit tests/runtime tests/blackjack tests/auction tests/blueprint/test_any_variant.py tests/poker tests/evaluation/test_imaginary_hands.py tests/solver tests/tabular tests/toepen \
+	NUMBA_BOUNDSCHECK=1 $(PYTEST) tests/jit tests/runtime tests/blackjack tests/auction tests/blueprint/test_any_variant.py tests/poker tests/evaluation/test_imaginary_hands.py tests/solver tests/value_network/test_features.py tests/tabular tests/toepen \
 		tests/learn/test_genetic.py tests/test_mangled_input.py --ignore tests/toepen/test_training.py
 
 test-warm: $(VENV)/.installed-dev

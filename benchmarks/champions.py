@@ -7,7 +7,7 @@ import upcard
 from benchmarks.harness import Bench, heading, mean_and_error, row
 from upcard.core.game import CONTEST_DEALS
 
-_SEED = 6001
+_SEED = 6101
 _CLOCKS = {"holdem": 30, "bounty": 60, "toss": 60}
 _CONTESTS = 10
 

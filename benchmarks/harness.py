@@ -12,6 +12,7 @@ from typing import NamedTuple
 PEERS = {
     "farmer": "Farmer's analyser",
     "hoppe": "hhoppe/blackjack",
+    "mhluska": "mhluska/blackjack-simulator",
     "ompeval": "OMPEval",
     "mitpoker": "mitpoker-2024",
     "postflop": "postflop-solver",

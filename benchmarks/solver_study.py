@@ -40,13 +40,18 @@ def _errors(full: poker.Solution, limited: poker.Solution) -> tuple[float, float
         for name, hand in true.hands.items():
             hand_errors.append(abs((hand.ev or 0) - (estimated.hands[name].ev or 0)))
             weights.append(hand.weight)
-    # One player is locked to the limited solve on the first street, and the rest is solved again.
+    ev_error = abs(full.ev[0] - limited.ev[0])
+    loss = loss_from_playing(limited, full, target=0.1)
+    return ev_error, float(np.average(hand_errors, weights=weights)), loss
+
+
+def loss_from_playing(limited: poker.Solution, full: poker.Solution, target: float) -> float:
+    """Return the mean of what each player loses if its first street is locked to `limited`."""
     losses = []
     for player, name in enumerate(("oop", "ip")):
-        locked = poker.solve(full.spot.replace(lock=_locks(limited, name)), target=0.1)
+        locked = poker.solve(full.spot.replace(lock=_locks(limited, name)), target=target)
         losses.append(full.ev[player] - locked.ev[player])
-    ev_error = abs(full.ev[0] - limited.ev[0])
-    return ev_error, float(np.average(hand_errors, weights=weights)), sum(losses) / 2
+    return sum(losses) / 2
 
 
 def _locks(solution: poker.Solution, player: str, line: str = "") -> list[dict[str, object]]:

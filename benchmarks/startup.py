@@ -14,6 +14,7 @@ COMMANDS = (
     "blackjack score thorp --rounds 1000000",
     "blackjack hand T,6 --up T",
     "blackjack drill",
+    "blackjack count hi-lo --rounds 1000000",
     "blackjack evolve --seed 1",
     "equity AhKh QQ",
     "strength AdQc --board 3h4cJh",

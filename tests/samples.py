@@ -35,12 +35,15 @@ INTERRUPTIBLE_UPCARD = (
     "from upcard.cli.app import main; main()"
 )
 
+COUNTING = json.loads((DATA / "counting_oracle.json").read_text())
 VARIED_RULES = [
     Rules(decks=1, split_hands=1),
     Rules(decks=1, h17=True, double="10-11", blackjack_pays="6:5", peek=False, surrender=True),
     Rules(decks=2, double="9-11", blackjack_pays=0, das=False, split_hands=3, resplit_aces=True),
     Rules(decks=8, h17=True, peek=False, split_hands=2),
     Rules(decks=1, split_hands=8, resplit_aces=True, surrender=True),
+    Rules(decks=1, hit_split_aces=True, resplit_aces=True, early_surrender=True, charlie=4),
+    Rules(decks=2, double="9-10", early_surrender=True, charlie=5, peek=False, hit_split_aces=True),
 ]
 
 

@@ -11,7 +11,7 @@ import pytest
 import upcard
 from tests.samples import KUHN, OWN_VARIANTS, last_state, play_out
 from upcard import IllegalActionError, catalog, poker, toepen
-from upcard.poker.auction import time_management
+from upcard.poker.resolving import time_management
 from upcard.poker.rules.actions import read_action
 from upcard.poker.solver.cfr import Solver
 
@@ -235,10 +235,15 @@ def test_a_view_does_not_change_with_a_sealed_bid():
     assert len({state.view(0) for state in states}) == 1
 
 
+def quick_bots(name):
+    names = catalog.bot_names(upcard.load_game(name))
+    return [f"{each}:iterations=1" if each == "expert" else each for each in names]
+
+
 @pytest.mark.parametrize("name", catalog.game_names())
 def test_every_named_bot_plays_without_a_fault_and_as_it_says(name):
     rng = random.Random(1)
-    for each in catalog.bot_names(upcard.load_game(name)):
+    for each in quick_bots(name):
         assert upcard.match(name, each, "random", 10, seed=1, workers=1).faults == (0, 0)
         bot = upcard.load_bot(name, each)
         for state in some_states(name, 2):
@@ -247,11 +252,7 @@ def test_every_named_bot_plays_without_a_fault_and_as_it_says(name):
                 assert chances[bot.act(state.view(state.seat), rng)] > 0
 
 
-SHIPPED_BOTS = [
-    (name, bot)
-    for name in catalog.game_names()
-    for bot in catalog.bot_names(upcard.load_game(name))
-]
+SHIPPED_BOTS = [(name, bot) for name in catalog.game_names() for bot in quick_bots(name)]
 SOLVING_BOTS = [("auction", "resolver"), ("auction", "champion")]
 
 

@@ -50,7 +50,7 @@ def test_every_command_prints_json_if_asked():
 
 def test_every_quick_command_has_its_json_checked():
     names = {name.removeprefix("upcard ") for name, command in commands() if takes_json(command)}
-    assert names - SMALL_RUNS.keys() == {"demo", "table"}
+    assert names - SMALL_RUNS.keys() == {"demo", "explore", "table"}
 
 
 @pytest.mark.parametrize(

@@ -207,3 +207,19 @@ def test_an_engines_messages(text):
 def test_the_samples_themselves_are_good(saved):
     assert poker.solve(saved(LOCKED, "spot.toml"), iterations=2, workers=1).iterations == 2
     assert upcard.import_logs(saved(LOG, "gamelog.txt")).n == 8
+
+
+@given(mangled(["hi-lo", "-1,.5,1,1,1.5,1,.5,0,-.5,-1"]), mangled(["0:1,1:2,2:4", "-1:0 3:2.5"]))
+def test_tags_and_ramps(system, ramp):
+    with suppress(InputError):
+        betting = blackjack.BetSettings(ramp=ramp, bankroll=100)
+        assert (
+            blackjack.count(system, betting=betting, rounds=1000, seed=1, workers=1).outlook.sd >= 0
+        )
+
+
+@given(text=mangled([(DATA / "indices-1.csv").read_text()]))
+def test_index_files(saved, text):
+    with suppress(InputError):
+        file = saved(text, "indices.csv")
+        assert blackjack.count("hi-lo", indices=file, rounds=1000, seed=1, workers=1).outlook.sd > 0

@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 from safetensors.numpy import load_file
 
+import upcard
 from tests.samples import DATA
+from upcard import poker
 
 # The runs that are named as stopped have a test of their own, below.
 SAMPLES = sorted(
@@ -21,6 +23,8 @@ KINDS_AND_VERSIONS = [
         (kind, "2")
         for kind in ("match", "tournament", "cfr-train", "match-aivat", "blueprint-train")
     ),
+    ("blackjack-count", "2"),
+    ("blackjack-evolve-count", "2"),
 ]
 # These describe the machine or the folder, and not the result.
 INCIDENTAL = ("run", "chart", "weights", "seconds", "walk_seconds", "memory_bytes")
@@ -111,3 +115,17 @@ def test_a_stopped_run_ends_as_the_unbroken_one_did(kind, version, cli, tmp_path
         with np.load(run / "blueprint.npz") as made, np.load(unbroken / "blueprint.npz") as stored:
             used = (made["weights"] > 0) | (stored["weights"] > 0)
             assert np.mean(made["weights"][used] == stored["weights"][used]) > 0.99
+
+
+def test_a_stopped_solve_of_many_flops_ends_as_a_fresh_one_does(cli):
+    shutil.copytree(DATA / "runs" / "solve-flops-2-stopped", "run")
+    result = upcard.resume("run")
+    fresh = poker.solve_flops(result.spot, ["Kd7h2c", "9s8s2d:3"], iterations=20, bits=16)
+    assert result.ev == pytest.approx(fresh.ev, abs=0.01)
+
+
+def test_a_stopped_review_keeps_its_first_hand_and_solves_the_second(cli):
+    shutil.copytree(DATA / "runs" / "review-2-stopped", "run")
+    result = cli.json("resume run")
+    assert {each["hand"] for each in result["decisions"]} == {"1001", "1002"}
+    assert all(poker.read_spot(each["spot"]).board == each["board"] for each in result["decisions"])

@@ -8,6 +8,7 @@ import pytest
 
 COMMANDS = [
     "blackjack solve",
+    "blackjack count hi-lo --indices all --rounds 1000 --seed 1",
     "blackjack hand 8,8 --up T",
     "blackjack score thorp --rounds 1000 --seed 1",
     "blackjack evolve --population 9 --generations 2 --rounds 999 --seed 1",

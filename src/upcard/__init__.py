@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from upcard.jobs.bot_folders import check_bot, new_bot
     from upcard.jobs.bundling import bundle_bot
     from upcard.jobs.exploiting import exploit
+    from upcard.jobs.exploring import explore
     from upcard.jobs.exporting import export
     from upcard.jobs.leak_finding import leaks
     from upcard.jobs.listing import bots
@@ -76,6 +77,7 @@ __all__ = [
     "check_bot",
     "check_variant",
     "exploit",
+    "explore",
     "export",
     "import_logs",
     "leaks",
@@ -105,6 +107,7 @@ _HOMES = {
     "jobs.bot_folders": ("check_bot", "new_bot"),
     "jobs.bundling": ("bundle_bot",),
     "jobs.exploiting": ("exploit",),
+    "jobs.exploring": ("explore",),
     "jobs.exporting": ("export",),
     "jobs.leak_finding": ("leaks",),
     "jobs.log_import": ("import_logs",),

@@ -17,7 +17,7 @@ def test_a_payout_is_a_ratio_or_a_number(given, payout):
         ({"decks": 0}, "decks must be a whole number from 1 to 100, not 0"),
         ({"decks": 1.5}, "decks must be a whole number"),
         ({"decks": True}, "decks must be a whole number"),
-        ({"double": "8-11"}, "double must be 'any', '9-11' or '10-11', not \"8-11\""),
+        ({"double": "8-11"}, "double must be 'any', '9-11', '10-11' or '9-10', not \"8-11\""),
         ({"split_hands": 0}, "split_hands must be a whole number from 1 to 8"),
         ({"dekcs": 2}, "dekcs is not a setting"),
         *(

@@ -101,6 +101,8 @@ def test_the_demo_beats_thorp_and_checks_itself(cli):
     assert result["evolve"]["ev"] > result["evolve"]["thorp_ev"]
     assert [match["verdict"] for match in result["matches"].values()] == ["better"] * 3
     assert [Path(page).stat().st_size > 10_000 for page in result["reports"].values()] == [True] * 4
+    assert result["count"]["ev"] > 3 * result["count"]["stderr"]
+    assert sum(result["flop"]["ev"]) == pytest.approx(21, abs=0.01)  # The pot.
     played = result["score"]["simulated"]
     assert abs(played["mean"] - result["evolve"]["ev"]) < 3.5 * played["stderr"]
 

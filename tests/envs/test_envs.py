@@ -97,11 +97,11 @@ def test_blackjack_pays_what_the_simulator_does_on_the_same_deals(rules):
         seen, info = env.reset(seed=None if number else 1)
         over = False
         while not over:
-            count, is_soft, upcard_, is_two_cards, is_pair, was_split = seen
+            count, is_soft, upcard_, is_two_cards, is_pair, was_split = seen[:6]
             row = (totals.soft if is_soft else totals.hard)(count)
             turn = policy.FIRST if is_two_cards else policy.LATER
             if was_split:
-                turn = policy.SPLIT_HAND
+                turn = policy.SPLIT_HAND if info["action_mask"][2] else policy.LATER
             elif is_pair:
                 turn, row = policy.PAIR, totals.ACE if is_soft else count // 2 - 2
             action = policy.ACTIONS.index(plays[upcard_ - 2, turn, row]) * info["action_mask"][1]

@@ -14,9 +14,15 @@ from upcard.cli.app import app
 ONE_DECK = "--decks 1 --split-hands 1"
 SPOT = "--board Ts3h2h5c9s --pot 100 --stack 100 --oop AA,QQ --ip KK --bet allin"
 # They run in this order in one folder, and some read what an earlier one wrote. The commands
-# `demo` and `table` take too long to be here.
+# `demo` and `table` take too long to be here, and `explore` does not end.
 SMALL_RUNS = {
     "advise": "advise holdem call AhKh --seed 1",
+    "blackjack count": f"blackjack count hi-lo {ONE_DECK} --rounds 1000 --seed 1 --out count",
+    "blackjack bets": "blackjack bets count --spread 4 --bankroll 100",
+    "blackjack indices": f"blackjack indices hi-lo {ONE_DECK} --top 2",
+    "blackjack removal": f"blackjack removal hi-lo {ONE_DECK}",
+    "blackjack evolve-count": f"blackjack evolve-count {ONE_DECK} --generations 2 --rounds 1000"
+    " --seed 1 --out tags",
     "blackjack drill": f"blackjack drill {ONE_DECK} -n 1 --seed 1",
     "blackjack evolve": f"blackjack evolve {ONE_DECK} --population 4 --generations 1 --seed 1"
     " --out evolve",
@@ -35,6 +41,8 @@ SMALL_RUNS = {
     "export": "export match",
     "import": "import gamelog.txt --out imported",
     "leaks": "leaks auction nimoa -n 200 --seed 1 --workers 1 --out probed",
+    "odds": "odds AsAc --board AhKsTc",
+    "pushfold": "pushfold --stack 10",
     "play": "play holdem call -n 1 --seed 1",
     "range": "range AA",
     "report": "report match",
@@ -42,15 +50,18 @@ SMALL_RUNS = {
     "solve": f"solve {SPOT} --iterations 2 --out solve",
     "solve --estimate": f"solve {SPOT} --estimate",
     "solution": "solution solve",
+    "drill": "drill solve -n 1 --seed 1",
+    "review": "review stars.txt --player Hero --out review",
     "strength": "strength AdQc --board 3h4cJh --trials 10 --seed 1",
     "tournament": "tournament holdem call raise -n 4 --seed 1 --out tournament",
     "train GAME": "train leduc --iterations 1 --seed 1 --out solved",
     "train auction": "train auction --deals 512 --clusters 2,2,2,2 --opens 1 --reraises ''"
     " --bets 1 --raises '' --seed 1 --workers 1 --out blueprint",
+    "train leaves": "train leaves --states 16 --rounds 1 --epochs 1 --workers 1 --out leaves",
     "train toepen": "train toepen --steps 16 --hidden 2 --games-at-once 1 --batch 2 --replay 64"
     " --warm-up 8 --updates 1 --encoding summary --test-games 2 --seed 1 --out network",
 }
-TYPED = {"blackjack drill": "s\n", "play": "f\n"}
+TYPED = {"blackjack drill": "s\n", "drill": "1\n", "play": "f\n"}
 # The keys of these objects are data, such as hands, so "*" stands for them all.
 KEYED_BY_DATA = {
     "better",
@@ -61,6 +72,7 @@ KEYED_BY_DATA = {
     "plays",
     "refinements",
     "replies",
+    "skipped",
     "starting_hands",
     "win_rates",
 }
@@ -124,6 +136,7 @@ def objects_in(value, path):
 
 def describe_json():
     """Run the quick commands in the working folder, and describe what they print."""
+    shutil.copy(DATA / "histories" / "stars.txt", ".")
     shutil.copy(DATA / "pokerbots" / "gamelog.txt", "gamelog.txt")
     shutil.copy(DATA.parent / "pokerbots" / "mock_rules_engine.py", "engine.py")
     shutil.copy(DATA.parent / "pokerbots" / "mock_rules.toml", ".")

@@ -17,9 +17,10 @@ import pytest
 
 import upcard
 from tests.samples import INTERRUPTIBLE_UPCARD, KUHN, ROOT
-from upcard import InputError, RunError
+from upcard import InputError, RunError, poker
 from upcard.jobs.cluster_runner import ClusterRunner
 from upcard.poker.auction.third_card_table import third_card_table
+from upcard.poker.value_network.network_file import read_networks
 from upcard.runtime import cluster as clusters
 from upcard.runtime.cluster import cluster_at
 from upcard.runtime.executors import Workers
@@ -81,6 +82,22 @@ def dask(tmp_path_factory):
         dask.bare = dask.worker("second", "--nthreads", "1", "--no-nanny")
         dask.wait_for(2)
         yield dask
+
+
+def test_many_flops_equal_the_local_ones(dask):
+    spot, flops = poker.read_spot("flop", streets=1), ["Kd7h2c", "9s8s2d:3", "AsAdTc"]
+    there, here = (
+        poker.solve_flops(spot, flops, iterations=3, cluster=each) for each in (dask.address, None)
+    )
+    assert there.flops == here.flops
+
+
+def test_the_value_networks_equal_the_local_ones(dask, tmp_path):
+    tiny = poker.LeafSettings(states=16, rounds=1, epochs=1)
+    for name, cluster in {"there": dask.address, "here": None}.items():
+        poker.train_leaves(tiny, out=tmp_path / name, seed=1, workers=1, cluster=cluster)
+    there, here = (read_networks(tmp_path / name).to_arrays() for name in ("there", "here"))
+    assert all(np.array_equal(there[layer], here[layer]) for layer in here)
 
 
 def files(folder):
@@ -220,6 +237,13 @@ def test_a_pokerbots_folder_is_built_and_played_there(dask, cli, tmp_path, vanis
 @pytest.mark.parametrize("fitness", ["", "--rounds 300000", "--rounds 2000 --own-deals"])
 def test_an_evolution_equals_the_local_one(dask, cli, fitness):
     line = f"blackjack evolve --population 20 --generations 3 --seed 1 {fitness}"
+    cli(f"{line} --out local")
+    cli(f"{line} --out remote --cluster {dask.address}")
+    assert files("remote") == files("local")
+
+
+def test_a_count_equals_the_local_one(dask, cli):
+    line = "blackjack count ko --indices i18 --split-hands 1 --rounds 40000 --seed 1"
     cli(f"{line} --out local")
     cli(f"{line} --out remote --cluster {dask.address}")
     assert files("remote") == files("local")

@@ -21,6 +21,7 @@ pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
 RUNS = {
     "evolve": "blackjack evolve --population 60 --generations 60",
     "own-deals": "blackjack evolve --population 40 --generations 4 --own-deals --rounds 9999",
+    "count": "blackjack count hi-lo --indices i18 --rounds 30000000",
     "toepen": "train toepen --steps 12000 --hidden 8 --games-at-once 32 --updates 1 --batch 32 "
     "--replay 2048 --warm-up 100 --epoch-steps 1000 --test-games 40 --against random",
     "auction": "train auction --deals 40000 --opens 1 --reraises 1 --bets 1 --raises 1 "

@@ -21,6 +21,21 @@ def dealer_hits(cards, rules):
     return count(cards)[0] < 17 or (rules.h17 and count(cards) == (17, True))
 
 
+def may_double(cards, rules, was_split):
+    total, soft = count(cards)
+    totals = {"9-11": (9, 10, 11), "10-11": (10, 11), "9-10": (9, 10)}.get(rules.double)
+    fits = len(cards) == 2 and (totals is None or (not soft and total in totals))
+    return fits and (not was_split or (rules.das and cards[0] != 1))
+
+
+def must_stand(cards, rules, was_split):
+    return was_split and cards[0] == 1 and not rules.hit_split_aces
+
+
+def is_charlie(cards, rules, was_split=False):
+    return len(cards) == rules.charlie and sum(cards) <= 21 and not was_split
+
+
 def action(chart, cards, upcard, rules, was_split=False):
     total, soft = count(cards)
     is_first = len(cards) == 2 and not was_split
@@ -29,11 +44,9 @@ def action(chart, cards, upcard, rules, was_split=False):
     if may_split and "pair 2" in chart.rows:
         row = f"pair {({1: 'A', 10: 'T'}).get(cards[0], cards[0])}"
     code = chart[row, upcard].name.upper()
-    lowest = {"9-11": 9, "10-11": 10}.get(rules.double)
-    fits_a_double = len(cards) == 2 and (lowest is None or (not soft and lowest <= total <= 11))
     allowed = {
-        "D": fits_a_double and (rules.das or not was_split),
-        "R": is_first and rules.surrender,
+        "D": may_double(cards, rules, was_split),
+        "R": is_first and (rules.surrender or rules.early_surrender),
         "P": may_split and (rules.das or code in ("P", "RP")),
     }
     return next((letter for letter in code if allowed.get(letter, True)), "H")
@@ -47,33 +60,42 @@ def compare(player_count, dealer_count):
     return (player_count > dealer_count) - (player_count < dealer_count)
 
 
-def play_round(chart, rules, key, number):
+def play_round(chart, rules, key, number, insure=False):
     """Return the payoff of one round, dealt from its stream."""
-    shoe = [rank for rank in RANKS for _ in range(rules.decks * (16 if rank == 10 else 4))]
+    decks = 1 if rules.decks == "infinite" else rules.decks
+    shoe = [rank for rank in RANKS for _ in range(decks * (16 if rank == 10 else 4))]
     stream, dealt = Stream(key, number), set()
 
     def draw():
         while (place := stream.below(len(shoe))) in dealt:
             pass
-        dealt.add(place)
+        if rules.decks != "infinite":
+            dealt.add(place)
         return shoe[place]
 
     player, dealer = [draw(), draw()], [draw(), draw()]
     drawn_early = [draw(), draw()]
     while dealer_hits(dealer, rules):
         dealer.append(drawn_early.pop(0) if drawn_early else draw())
+    insurance = (1 if is_natural(dealer) else -0.5) if insure and dealer[0] == 1 else 0
+    return insurance + play_hands(chart, rules, player, dealer, draw)
+
+
+def play_hands(chart, rules, player, dealer, draw):
     if is_natural(player):
         return 0 if is_natural(dealer) else rules.blackjack_pays
+    if rules.early_surrender and action(chart, player, dealer[0], rules) == "R":
+        return -0.5
     if is_natural(dealer) and rules.peek:
         return -1
 
     def play(cards, was_split):
         bet = 1
         while bet == 1 and sum(cards) <= 21:
-            move = (
-                "S" if was_split and cards[0] == 1 else action(chart, cards, up, rules, was_split)
-            )
-            if move == "S":
+            if is_charlie(cards, rules, was_split):
+                return -1 if is_natural(dealer) else 1
+            move = action(chart, cards, up, rules, was_split)
+            if move == "S" or must_stand(cards, rules, was_split):
                 break
             bet = 2 if move == "D" else 1
             cards.append(draw())
@@ -124,6 +146,8 @@ def upcard_value(chart, rules, upcard):
 
     @functools.cache
     def play(player, dealer):
+        if is_charlie(player, rules):
+            return -1 if is_natural(dealer) else 1
         move = "S" if sum(player) > 21 else action(chart, player, upcard, rules)
         if move == "S":
             return stand(player, dealer)
@@ -135,6 +159,8 @@ def upcard_value(chart, rules, upcard):
     def start(player, dealer):
         if is_natural(player):
             return 0 if is_natural(dealer) else rules.blackjack_pays
+        if rules.early_surrender and action(chart, player, upcard, rules) == "R":
+            return -0.5
         return -1 if is_natural(dealer) and rules.peek else play(player, dealer)
 
     return sum(
@@ -167,7 +193,7 @@ def split_value(chart, rules, shoe, pair, upcard):
         move = "H" if len(cards) == 1 else "S"
         if cards == (pair, pair) and len(done) + waiting + 1 < most:
             return play((pair,), 1, waiting + 1, done, hole, left)
-        if len(cards) > 1 and bet == 1 and pair != 1 and sum(cards) <= 21:
+        if len(cards) > 1 and bet == 1 and sum(cards) <= 21 and not must_stand(cards, rules, True):
             move = action(chart, cards, upcard, rules, was_split=True)
         if move != "S":
             bet = 2 if move == "D" else 1

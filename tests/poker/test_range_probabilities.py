@@ -8,10 +8,10 @@ import pytest
 
 import upcard
 from upcard import poker
-from upcard.poker.auction.resolving import ComboResolver, StreetResolver, SubgameSettings
 from upcard.poker.bots.baselines import AllIn, BidAll, Call, Fold, Raise, RandomPoker
 from upcard.poker.bots.range_equity import holdem_equities, rollout_equities
 from upcard.poker.combos import all_combos, mask_of, with_third_card
+from upcard.poker.resolving.unsafe import ComboResolver, StreetResolver, SubgameSettings
 from upcard.poker.solver.betting import BetSizes
 
 CARDS = "AhKh/QsQd/2h7hTc3s9d/4c5c"

@@ -11,9 +11,11 @@ import psutil
 import pytest
 
 import upcard
-from upcard import InputError, RunError, envs
+from upcard import InputError, RunError, catalog, envs
+from upcard.catalog.trial import opened_in_trial
 from upcard.jobs import bundling
 from upcard.poker.pokerbots import connection
+from upcard.poker.value_network.network_file import SHIPPED_FILE
 from upcard.runtime.subprocesses import OUTPUT_CAP
 
 
@@ -255,6 +257,13 @@ def test_a_bundle_plays_without_the_rest_of_upcard(cli, tmp_path):
     ]
     assert (results[0].mean, results[0].faults) == (results[1].mean, (0, 0))
     assert sorted((tmp_path / "bundled" / "cache").rglob("*.kernel")) == compiled != []
+
+
+def test_a_bot_that_reads_the_value_networks_opens_them_in_its_trial():
+    """A bundle holds only the shipped weights that were opened there."""
+    game = catalog.game_factory("auction")
+    bot = catalog.bot_factory(game(), "resolver:leaf=network,iterations=1")
+    assert SHIPPED_FILE in opened_in_trial(game, [bot]).shipped
 
 
 @pytest.mark.parametrize("place", ["my.py", "bots/my.py", "../elsewhere/my.py"])

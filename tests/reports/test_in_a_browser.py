@@ -11,6 +11,7 @@ import pytest
 import upcard
 from tests.samples import DATA, KUHN
 from upcard import blackjack, poker
+from upcard.display.counting import outlook_facts
 from upcard.toepen import TrainingSettings
 
 ATTACK = "<script>alert(1)</script>"
@@ -333,3 +334,27 @@ def test_an_unfinished_run_shows_what_it_has(opened, name):
     page = opened(DATA / "runs" / name)
     assert "not finished" in page.inner_text("header")
     assert page.locator("figure > svg:visible").count() >= 1
+
+
+def test_a_counters_page_answers_another_ramp_as_the_library_does(opened, tmp_path):
+    betting = blackjack.BetSettings(ramp="0:1,2:8", bankroll=500)
+    result = blackjack.count("hi-lo", betting=betting, rounds=10**7, seed=1, out=tmp_path / "run")
+    page = opened(result.run)
+    assert page.locator("figure").count() == 4
+
+    page.fill("#ramp", "0:0, 1:2.5, 3:10")
+    page.fill("#bankroll", "800")
+    other = result.with_betting(blackjack.BetSettings(ramp="0:0,1:2.5,3:10", bankroll=800))
+    expected = dict(outlook_facts(other))
+    shown = dict(
+        zip(
+            *(page.locator(f"#answer {tag}").all_inner_texts() for tag in ("dt", "dd")), strict=True
+        )
+    )
+    assert expected["Risk of ruin"].startswith(shown.pop("Risk of ruin") + " ")
+    assert len(shown) == 4
+    assert shown.items() <= expected.items()
+
+    page.fill("#ramp", f"0:1,{ATTACK}")
+    assert ATTACK in page.inner_text("#problem")
+    assert page.inner_text("#answer") == ""

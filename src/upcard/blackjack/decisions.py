@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from upcard.blackjack.exact.hand_evs import analyse_upcard
+from upcard.blackjack.exact.hand_evs import UpcardAnalysis, analyse_upcard
 from upcard.blackjack.exact.hands import all_hands
-from upcard.blackjack.exact.policy_evs import action_evs
+from upcard.blackjack.exact.policy_evs import action_evs, insurance_evs
 from upcard.blackjack.policy import ACTION_NAMES, legal_actions
 from upcard.blackjack.positions import parse_cards, parse_dealer_cards, shoe_without
 from upcard.blackjack.rules import DEFAULT_RULES, Rules
-from upcard.blackjack.totals import CARD_NAMES, CARDS, NATURAL, POINTS, max_split_hands
+from upcard.blackjack.totals import ACE, CARD_NAMES, CARDS, NATURAL, POINTS, max_split_hands
 from upcard.core.displayable import Displayable
 from upcard.core.errors import InputError, quoted, require_type
 
@@ -23,7 +23,10 @@ _ROUNDING_ERROR = 1e-9
 
 @dataclass(frozen=True)
 class Decision(Displayable):
-    """The EVs of one hand against one upcard. If the dealer peeks, the peek has found no natural.
+    """The EVs of one hand against one upcard.
+
+    If the dealer peeks, the peek has found no natural. With early surrender, though, the EVs of a
+    hand of two cards are those before the peek, which is when it must decide.
 
     Attributes:
         hand: The player's cards, such as ("T", "6").
@@ -31,6 +34,8 @@ class Decision(Displayable):
         seen: The other cards that have left the shoe.
         rules: The table's rules.
         actions: The exact EV per initial bet of each legal action, with optimal play after it.
+        insurance: The EV of taking insurance, per initial bet and before any peek. It is None
+            unless the hand has two cards and the upcard is an ace.
     """
 
     hand: tuple[str, ...]
@@ -38,6 +43,7 @@ class Decision(Displayable):
     seen: tuple[str, ...]
     rules: Rules
     actions: dict[str, float]
+    insurance: float | None = None
 
     @property
     def best(self) -> str:
@@ -49,6 +55,7 @@ class Decision(Displayable):
         return {
             "best": self.best,
             "actions": self.actions,
+            "insurance": self.insurance,
             "hand": self.hand,
             "upcard": self.upcard,
             "seen": self.seen,
@@ -94,19 +101,27 @@ def hand(cards: str, up: str | int, rules: Rules = DEFAULT_RULES, *, seen: str =
     if not matches.size:
         raise InputError(f"the hand {quoted(cards)} must have two cards or more, and not be bust.")
     _require_enough_cards(rules, player_cards, upcard, seen_cards)
+    index = int(matches[0])
+    analysis = analyse_upcard(
+        rules, upcard, tuple(np.bincount(seen_cards, minlength=CARDS).tolist())
+    )
+    insurance = None
+    if upcard == ACE and len(player_cards) == 2:
+        insurance = float(insurance_evs(analysis)[index] / analysis.probability[index])
     return Decision(
         hand=tuple(CARD_NAMES[card] for card in player_cards),
         upcard=CARD_NAMES[upcard],
         seen=tuple(CARD_NAMES[card] for card in seen_cards),
         rules=rules,
-        actions=_conditional_evs(rules, int(matches[0]), upcard, seen_cards),
+        actions=_conditional_evs(rules, analysis, index),
+        insurance=insurance,
     )
 
 
-def _conditional_evs(rules: Rules, index: int, upcard: int, seen: list[int]) -> dict[str, float]:
+def _conditional_evs(rules: Rules, analysis: UpcardAnalysis, index: int) -> dict[str, float]:
     """Turn the weighted EVs of hand `index` into EVs, given the hand and that no peek ended it."""
-    analysis = analyse_upcard(rules, upcard, tuple(np.bincount(seen, minlength=CARDS).tolist()))
-    peeked_natural = analysis.dealer_natural[index] if rules.peek else 0.0
+    is_before_peek = rules.early_surrender and all_hands().size[index] == 2
+    peeked_natural = analysis.dealer_natural[index] if rules.peek and not is_before_peek else 0.0
     probability = analysis.probability[index] - peeked_natural
     if not probability > _ROUNDING_ERROR * peeked_natural:
         raise InputError("with those cards gone, the dealer is sure to have a natural.")
@@ -125,5 +140,8 @@ def _require_enough_cards(rules: Rules, player: list[int], upcard: int, seen: li
     if player == [first, first]:
         hand_count = min(max_split_hands(rules)[first], 2 + left[first])
     points_available = left @ POINTS + POINTS[[*player, upcard]].sum()
-    if points_available < hand_count * _MAX_PLAYER_POINTS + _MAX_DEALER_POINTS:
+    if (
+        not rules.is_infinite
+        and points_available < hand_count * _MAX_PLAYER_POINTS + _MAX_DEALER_POINTS
+    ):
         raise InputError(f"the {left.sum()} cards left might run out during the round. Name fewer.")

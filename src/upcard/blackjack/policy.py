@@ -32,6 +32,7 @@ FIRST, LATER, SPLIT_HAND, PAIR = TURNS = range(4)
 """A *turn* is a kind of decision. `FIRST` is on the two cards dealt, unless they are a `PAIR`.
 
 `LATER` is on three cards or more, and `SPLIT_HAND` is on the first two cards of a split hand.
+A split ace that may hit takes the turn `LATER` at once, since it may not double.
 """
 TURNS_BY_TOTAL = slice(PAIR)
 """The turns that a total's row decides: all but `PAIR`."""
@@ -71,7 +72,7 @@ def legal_actions(rules: Rules) -> Policy:
     legal[FIRST, doubling_totals] |= DOUBLE
     if rules.das:
         legal[SPLIT_HAND, doubling_totals] |= DOUBLE
-    if rules.surrender:
+    if rules.may_surrender:
         legal[FIRST] |= SURRENDER
     legal[PAIR, :CARDS] = legal[FIRST, PAIR_TOTALS]
     if rules.split_hands > 1:
@@ -85,22 +86,30 @@ def actions_by_code(rules: Rules) -> Policy:
     legal = legal_actions(rules)
     actions = np.full((*legal.shape, len(Code)), HIT, np.uint8)
     for code in Code:
-        letters = code.name.upper()
-        if code in _SPLITS_ONLY_WITH_DAS and not rules.das:
-            letters = letters.removeprefix("P")
-        for letter in reversed(letters):  # The first choice is written last, over its fallback.
-            action = _ACTION_OF_LETTER[letter]
+        # The first choice is written last, over its fallback.
+        for action in reversed(actions_named(code, rules)):
             actions[(legal & action) != 0, code] = action
     return actions
 
 
+def actions_named(code: Code, rules: Rules) -> list[int]:
+    """Return the actions that a code asks for, with its first choice first."""
+    letters = code.name.upper()
+    if code in _SPLITS_ONLY_WITH_DAS and not rules.das:
+        letters = letters.removeprefix("P")
+    return [_ACTION_OF_LETTER[letter] for letter in letters]
+
+
 def distinct_choices(rules: Rules) -> RowChoices:
-    """Return, for each row, the codes that play differently under `rules`. 21 always stands."""
+    """Return, for each row, the codes that play differently under `rules`.
+
+    21 always stands, except that a soft 21 may draw to a Charlie.
+    """
     actions = actions_by_code(rules)
     total_codes = [code for code in Code if code not in PAIR_CODES]
     choices: list[tuple[Code, ...]] = []
     for total in range(LIVE_TOTALS):
-        if total in (hard(21), soft(21)):
+        if total == hard(21) or (total == soft(21) and not rules.charlie):
             choices.append((Code.S,))
         else:
             choices.append(_distinct_codes(actions[_turns_at(total, rules), total], total_codes))
@@ -116,7 +125,7 @@ def _turns_at(total: int, rules: Rules) -> list[int]:
         turns.append(FIRST)
         if rules.split_hands > 1:
             turns.append(SPLIT_HAND)
-    if total in AFTER_DRAW:
+    if total in AFTER_DRAW or (total == soft(12) and rules.hit_split_aces):
         turns.append(LATER)
     return turns
 

@@ -57,6 +57,8 @@ def parse_position(position: str, rules: Rules) -> BlackjackPosition:
         )
     if total_of(POINTS[player].sum(), ACE in player) == BUST:
         raise InputError(f"the hand in position {quoted(position)} is bust. Take a card off.")
+    if rules.charlie and len(player) >= rules.charlie:
+        raise InputError(f"the hand in position {quoted(position)} is a Charlie. Take a card off.")
     shoe_without(rules, [*player, *dealer])
     return BlackjackPosition(player, dealer)
 
@@ -69,6 +71,8 @@ def parse_dealer_cards(text: str) -> list[int]:
 def shoe_without(rules: Rules, cards: Sequence[int]) -> NDArray[np.int64]:
     """Return how many of each card are left after `cards`, which the shoe must hold."""
     shoe = full_shoe(rules)
+    if rules.is_infinite:
+        return shoe
     named = np.bincount(cards, minlength=CARDS)
     for card in range(CARDS):
         if named[card] > shoe[card]:

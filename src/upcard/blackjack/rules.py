@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import field_validator
 
-from upcard.core.errors import SettingError, quoted
+from upcard.core.errors import SettingError, quoted, whole_number
 from upcard.core.settings import Settings, between
 
 RULES_VERSION = 1
@@ -15,39 +15,61 @@ RULES_VERSION = 1
 MAX_DECKS = 100
 MAX_HANDS = 8
 _MAX_PAYOUT = 10
+NO_CHARLIE = 99
+"""More cards than any hand can hold."""
 
 
 class Rules(Settings):
     """A table's rules. Each field has the name of its command-line flag.
 
     Attributes:
-        decks: The number of decks in the shoe, from 1 to 100.
+        decks: The number of decks in the shoe, from 1 to 100. With "infinite", as in textbooks, a
+            card that is dealt does not change the chance of the next.
         h17: Whether the dealer hits a soft 17.
-        double: Which two-card hands may double: "any", or the hard totals "9-11" or "10-11".
+        double: Which two-card hands may double: "any", or the hard totals "9-11", "10-11" or
+            "9-10".
         das: Whether a hand may double after a split.
         split_hands: The most hands that splitting can make, from 1 to 8. With 1, no pair splits.
-        resplit_aces: Whether aces may be split again. Split aces get one card each either way.
+        resplit_aces: Whether aces may be split again.
         surrender: Whether late surrender is offered. It loses half the bet, or all of it if the
             dealer has a natural.
         blackjack_pays: What a natural wins for each unit bet, from 0 to 10. A ratio such as "6:5"
             is accepted too.
         peek: Whether the dealer checks for a natural before the player acts. If so, a natural
             takes only the original bet. If not, it also takes doubles and splits.
+        hit_split_aces: Whether a split ace may hit. It may never double.
+        early_surrender: Whether a hand may surrender before the dealer looks for a natural. That
+            always loses just half the bet. It takes the place of late surrender.
+        charlie: A hand that reaches this many cards without a bust wins at once, from 4 to 12. It
+            still loses to a natural, and a split hand does not count. None is no such rule.
 
     Example:
         >>> Rules(decks=2, h17=True, blackjack_pays="6:5").blackjack_pays
         1.2
     """
 
-    decks: Annotated[int, between(1, MAX_DECKS)] = 6
+    decks: int | Literal["infinite"] = 6
     h17: bool = False
-    double: Literal["any", "9-11", "10-11"] = "any"
+    double: Literal["any", "9-11", "10-11", "9-10"] = "any"
     das: bool = True
     split_hands: Annotated[int, between(1, MAX_HANDS)] = 4
     resplit_aces: bool = False
     surrender: bool = False
     blackjack_pays: float = 1.5
     peek: bool = True
+    hit_split_aces: bool = False
+    early_surrender: bool = False
+    charlie: Annotated[int, between(4, 12)] | None = None
+
+    @field_validator("decks", mode="before")
+    @classmethod
+    def _read_decks(cls, given: Any) -> int | str:
+        if isinstance(given, str) and given.lower() in ("infinite", "inf"):
+            return "infinite"
+        try:
+            return whole_number("decks", given, 1, MAX_DECKS)
+        except SettingError as error:
+            raise SettingError("decks", f"{error.problem} It may also be infinite.") from None
 
     @field_validator("blackjack_pays", mode="before")
     @classmethod
@@ -61,6 +83,16 @@ class Rules(Settings):
             )
         return payout
 
+    @property
+    def is_infinite(self) -> bool:
+        """Whether the shoe is the infinite deck."""
+        return self.decks == "infinite"
+
+    @property
+    def may_surrender(self) -> bool:
+        """Whether surrender is offered, early or late."""
+        return self.surrender or self.early_surrender
+
     def flags(self) -> list[str]:
         """Return the command-line flags that give exactly these rules."""
         flags = ["--decks", str(self.decks), "--h17" if self.h17 else "--s17"]
@@ -71,6 +103,12 @@ class Rules(Settings):
         flags.append("--surrender" if self.surrender else "--no-surrender")
         flags += ["--blackjack-pays", self._payout_text()]
         flags.append("--peek" if self.peek else "--no-peek")
+        if self.hit_split_aces:
+            flags.append("--hit-split-aces")
+        if self.early_surrender:
+            flags.append("--early-surrender")
+        if self.charlie:
+            flags += ["--charlie", str(self.charlie)]
         return flags
 
     def _payout_text(self) -> str:
@@ -85,17 +123,22 @@ class Rules(Settings):
         phrases = [f"split to {self.split_hands} hands"]
         if self.split_hands > 2:
             phrases.append("aces split again" if self.resplit_aces else "aces split once")
+        if self.hit_split_aces:
+            phrases.append("split aces may hit")
         phrases.append("double after a split" if self.das else "no double after a split")
         return phrases
 
     def __str__(self) -> str:
+        shoe = {1: "1 deck", "infinite": "an infinite deck"}.get(self.decks, f"{self.decks} decks")
+        surrender = "early" if self.early_surrender else "late" if self.surrender else "no"
         return ", ".join(
             [
-                "1 deck" if self.decks == 1 else f"{self.decks} decks",
+                shoe,
                 f"dealer {'hits' if self.h17 else 'stands on'} soft 17",
                 f"double on {'any two cards' if self.double == 'any' else self.double}",
                 *self._splitting_phrases(),
-                "late surrender" if self.surrender else "no surrender",
+                f"{surrender} surrender",
+                *([f"{self.charlie}-card Charlie"] if self.charlie else []),
                 f"blackjack pays {self._payout_text()}",
                 "dealer peeks" if self.peek else "no peek",
             ]

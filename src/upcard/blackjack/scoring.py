@@ -11,10 +11,12 @@ from numpy.typing import NDArray
 from upcard.blackjack.chart import PAIR_CODES, ROW_NAMES, SURRENDER_CODES, Chart, Code, cell_name
 from upcard.blackjack.chart_file import read_chart
 from upcard.blackjack.exact.chart_search import basic_strategy
-from upcard.blackjack.exact.policy_evs import chart_ev, evs_with_one_change
+from upcard.blackjack.exact.hand_evs import analyse_upcard
+from upcard.blackjack.exact.hands import all_hands
+from upcard.blackjack.exact.policy_evs import chart_ev, evs_with_one_change, insurance_evs
 from upcard.blackjack.rules import DEFAULT_RULES, Rules
 from upcard.blackjack.simulation.simulator import Simulation, simulate
-from upcard.blackjack.totals import CARD_NAMES, LIVE_TOTALS, PAIR_TOTALS, may_double
+from upcard.blackjack.totals import ACE, CARD_NAMES, LIVE_TOTALS, PAIR_TOTALS, may_double
 from upcard.core.displayable import Displayable
 from upcard.core.errors import require_type
 from upcard.core.progress import OnProgress, ignore_progress
@@ -60,6 +62,7 @@ class Score(Displayable):
         simulated: If rounds were simulated, their `mean`, `stderr`, `sd`, shares of `win`, `push`
             and `loss`, number of `rounds` and `seed`. Otherwise None.
         warnings: What was assumed in reading the chart, and where it does not fit the rules.
+        insurance: What always taking insurance adds, which `ev` then includes. Otherwise 0.
     """
 
     rules: Rules
@@ -69,6 +72,7 @@ class Score(Displayable):
     mistakes: tuple[Mistake, ...]
     simulated: Simulation | None = None
     warnings: tuple[str, ...] = ()
+    insurance: float = 0.0
 
     def to_json(self) -> dict[str, Any]:
         """Return what `upcard blackjack score --json` prints."""
@@ -78,6 +82,7 @@ class Score(Displayable):
             **simulated,
             "best_chart_ev": self.best_chart_ev,
             "mistakes": [dataclasses.asdict(mistake) for mistake in self.mistakes],
+            "insurance": self.insurance,
             "warnings": list(self.warnings),
             "rules": self.rules.model_dump(),
         }
@@ -87,6 +92,7 @@ def score(
     chart: Chart | PathLike | Sequence[PathLike],
     rules: Rules = DEFAULT_RULES,
     *,
+    insure: bool = False,
     rounds: int | None = None,
     seed: int | None = None,
     workers: int | None = None,
@@ -97,6 +103,7 @@ def score(
     Args:
         chart: A `Chart`, or anything that `read_chart` takes: a file, files, a folder or "thorp".
         rules: The table's rules.
+        insure: Whether the player takes insurance against every ace. The best chart never does.
         rounds: How many rounds to simulate as well, at least 2. With None, nothing is simulated.
         seed: Decides the cards of the simulation. With None, a seed is chosen and reported.
         workers: The number of threads for the simulation, which does not change its result. None
@@ -123,29 +130,41 @@ def score(
         chart = read_chart(chart)
     simulated = None
     if rounds is not None:
-        simulated = simulate(chart, rules, rounds, seed=seed, workers=workers, progress=progress)
+        simulated = simulate(
+            chart, rules, rounds, insure=insure, seed=seed, workers=workers, progress=progress
+        )
     best = basic_strategy(rules)
+    insurance = 0.0
+    if insure:
+        analysis = analyse_upcard(rules, ACE)
+        insurance = analysis.frequency * float(insurance_evs(analysis)[all_hands().opening].sum())
     return Score(
         rules=rules,
         chart=chart,
-        ev=chart_ev(chart, rules),
+        ev=chart_ev(chart, rules) + insurance,
         best_chart_ev=chart_ev(best, rules),
         mistakes=_find_mistakes(chart, best, rules),
         simulated=simulated,
-        warnings=(*chart.notes, *_rule_warnings(chart, rules)),
+        warnings=(*chart.notes, *rule_warnings(chart, rules)),
+        insurance=insurance,
     )
 
 
-def _rule_warnings(chart: Chart, rules: Rules) -> Iterator[str]:
+def rule_warnings(chart: Chart, rules: Rules) -> Iterator[str]:
     """Yield a warning for each way in which the chart does not fit the rules."""
     if rules.double != "any":
         total_may_double = may_double(rules)
         row_may_double = np.r_[total_may_double, total_may_double[PAIR_TOTALS]][: len(chart.codes)]
         doubles = np.isin(chart.codes, (Code.Dh, Code.Ds)) & ~row_may_double[:, None]
         yield from _warn_of_forbidden(doubles, "double", "their second letter")
-    if not rules.surrender:
+    if not rules.may_surrender:
         surrenders = np.isin(chart.codes, SURRENDER_CODES)
         yield from _warn_of_forbidden(surrenders, "surrender", "their second letter")
+    if rules.charlie:
+        yield (
+            "A chart cannot see how many cards a hand has, so under a Charlie rule even the best "
+            "one misplays some hands. `upcard blackjack hand` gives the right play for any cards."
+        )
     if rules.split_hands == 1:
         yield from _warn_of_forbidden(np.isin(chart.codes, PAIR_CODES), "split", "their totals")
     elif len(chart.codes) == LIVE_TOTALS:

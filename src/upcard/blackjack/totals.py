@@ -17,6 +17,9 @@ TEN = CARD_NAMES.index("T")
 ACE = CARD_NAMES.index("A")
 POINTS = np.array([2, 3, 4, 5, 6, 7, 8, 9, 10, 1])
 """What each card counts, with an ace as 1."""
+ONE_DECK = np.where(np.arange(CARDS) == TEN, 16, 4)
+"""How many of each card a deck holds."""
+CARDS_IN_A_DECK = 52
 
 _SOFT_ACE_BONUS = 10
 _LIVE_COUNTS = [(count, False) for count in range(4, 22)]
@@ -121,9 +124,8 @@ SHOWDOWN = np.array(
 
 
 def full_shoe(rules: Rules) -> NDArray[np.int64]:
-    """Return how many of each card a full shoe holds."""
-    one_deck = np.where(np.arange(CARDS) == TEN, 16, 4)
-    return one_deck * rules.decks
+    """Return how many of each card a full shoe holds. One deck stands for the infinite deck."""
+    return ONE_DECK * (1 if rules.decks == "infinite" else rules.decks)
 
 
 def dealer_draws(rules: Rules) -> NDArray[np.bool_]:
@@ -133,14 +135,22 @@ def dealer_draws(rules: Rules) -> NDArray[np.bool_]:
     return draws
 
 
+def dealer_after_draw(rules: Rules) -> NDArray[np.uint8]:
+    """Return [total, card]: the dealer's next total. A dealer who stands ignores the card."""
+    totals = np.arange(TOTALS, dtype=np.uint8)[:, None].repeat(CARDS, axis=1)
+    drawing_totals = np.flatnonzero(dealer_draws(rules))
+    totals[drawing_totals] = AFTER_DRAW[drawing_totals]
+    return totals
+
+
 def may_double(rules: Rules) -> NDArray[np.bool_]:
     """Return, for each live total, whether two cards that make it may double."""
     allowed = np.zeros(LIVE_TOTALS, np.bool_)
     if rules.double == "any":
         allowed[AFTER_SPLIT] = True
     else:
-        lowest = 9 if rules.double == "9-11" else 10
-        allowed[hard(lowest) : hard(11) + 1] = True
+        lowest, highest = map(int, rules.double.split("-"))
+        allowed[hard(lowest) : hard(highest) + 1] = True
     return allowed
 
 

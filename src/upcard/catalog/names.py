@@ -34,6 +34,7 @@ HEURISTICS = {
     "highest-nofold": f"{_HEURISTICS}:HighestNoFold",
 }
 _CHAMPION = "upcard.poker.bots.champion:Champion"
+_EXPERT = "upcard.poker.bots.expert:Expert"
 _BOTS = {
     "toepen": {
         **HEURISTICS,
@@ -50,12 +51,15 @@ _BOTS = {
         "nimoa": "upcard.poker.bots.nimoa:Nimoa",
         "prober": "upcard.poker.bots.prober:Prober",
     },
-    **{family: {"champion": _CHAMPION} for family in ("holdem", "bounty", "toss")},
+    "holdem": {"champion": _CHAMPION, "expert": _EXPERT},
+    "bounty": {"champion": _CHAMPION},
+    "toss": {"champion": _CHAMPION},
     "bids": {"bid-all": f"{_BASELINES}:BidAll"},
     "auction": {
         "bid-all": f"{_BASELINES}:BidAll",
         "resolver": "upcard.poker.bots.resolver:Resolver",
         "champion": _CHAMPION,
+        "expert": _EXPERT,
     },
 }
 """The named bots of each family of games. A game has the bots of all its `families`."""

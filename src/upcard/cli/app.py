@@ -14,18 +14,23 @@ from upcard.cli import (
     bots,
     check_variant,
     demo,
+    drill,
     equity,
     exploit,
+    explore,
     export,
     hand_range,
     import_logs,
     interrupts,
     leaks,
     match,
+    odds,
     output,
     play,
+    pushfold,
     report,
     resume,
+    review,
     solution,
     solve,
     strength,
@@ -118,6 +123,11 @@ app.command()(equity.equity)
 app.command()(strength.strength)
 app.command()(solve.solve)
 app.command()(solution.solution)
+app.command()(explore.explore)
+app.command()(review.review)
+app.command()(drill.drill)
+app.command()(pushfold.pushfold)
+app.command()(odds.odds)
 app.command()(table.table)
 app.command("range")(hand_range.hand_range)
 app.command("import")(import_logs.import_logs)

@@ -23,18 +23,18 @@ class _DemoMatch(NamedTuple):
     title: str
 
 
-_SIMULATED_ROUNDS = 50_000_000
+_GENERATIONS = 150
+_SIMULATED_ROUNDS = 20_000_000
+_SPREAD, _BANKROLL = 12, 2000
 _RAISER_RANGE = "77+,ATs+,KQs,AQo+"
 _CALLER_RANGE = "JJ-22,AJs-A2s,KQs-54s:0.5"
 _MATCHES = (
+    _DemoMatch("holdem", "nimoa", "call", 1000, "At hold'em, a Monte Carlo bot against a caller:"),
     _DemoMatch(
-        "holdem", "nimoa", "random", 20_000, "At hold'em, a Monte Carlo bot against random play:"
+        "toepen", "deeptoep", "lowest", 200, "At Toepen, a self-taught network against a rule:"
     ),
     _DemoMatch(
-        "toepen", "deeptoep", "highest", 1200, "At Toepen, a self-taught network against a rule:"
-    ),
-    _DemoMatch(
-        "auction", "champion:river=false", "call", 3000, "At Auction Hold'em, a CFR blueprint:"
+        "auction", "champion:river=false", "call", 600, "At Auction Hold'em, a CFR blueprint:"
     ),
 )
 
@@ -51,7 +51,9 @@ def demo(
     with run_folder(out, "demo") as folder:
         tour = _DemoTour(folder, seed, workers, is_quiet=as_json)
         results = tour.evolve_and_simulate()
+        results["count"] = tour.count_cards()
         results["equity"] = tour.compute_equity()
+        results["flop"] = tour.estimate_a_flop()
         results["matches"] = {match.game: tour.play(match) for match in _MATCHES}
     games = ["blackjack", *(match.game for match in _MATCHES)]
     with output.progress_bar("Drawing"):
@@ -78,6 +80,7 @@ class _DemoTour:
         output.note("Breeding blackjack charts, starting from random ones.")
         with output.progress_bar("Evolving") as progress:
             evolution = blackjack.evolve(
+                settings=blackjack.EvolutionSettings(generations=_GENERATIONS),
                 seed=self.seed,
                 workers=self.workers,
                 out=self.folder / "blackjack",
@@ -98,6 +101,34 @@ class _DemoTour:
         self._show(simulation_summary(score), title)
         return {"evolve": evolution.to_json(), "score": score.to_json()}
 
+    def count_cards(self) -> dict[str, Any]:
+        from upcard import blackjack
+        from upcard.display.counting import outlook_facts
+        from upcard.display.tables import facts
+
+        with output.progress_bar("Dealing") as progress:
+            result = blackjack.count(
+                "hi-lo",
+                betting=blackjack.BetSettings(spread=_SPREAD, bankroll=_BANKROLL),
+                indices="illustrious-18",
+                rounds=_SIMULATED_ROUNDS,
+                seed=self.seed,
+                workers=self.workers,
+                progress=progress,
+            )
+        title = f"A Hi-Lo counter at six decks, with the best bets for a spread of {_SPREAD}:"
+        self._show([facts(*outlook_facts(result))], title)
+        return result.to_json()
+
+    def estimate_a_flop(self) -> dict[str, Any]:
+        from upcard import poker
+        from upcard.display.spots import solution_summary
+
+        spot = poker.read_spot("flop").replace(streets=1, leaf="network")
+        solution = poker.solve(spot, workers=self.workers)
+        self._show(solution_summary(solution), "A flop, solved with a value network for the rest:")
+        return solution.to_json()
+
     def compute_equity(self) -> dict[str, Any]:
         from upcard import poker
         from upcard.display.poker import equity_summary
@@ -116,6 +147,7 @@ class _DemoTour:
                 match.bot,
                 match.opponent,
                 match.games,
+                memory=False,
                 seed=self.seed,
                 workers=self.workers,
                 out=self.folder / match.game,

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from upcard.cli import output
 from upcard.cli.options import Json, path_argument, path_flag
-from upcard.core.errors import SettingError, quoted
+from upcard.core.errors import SettingError
 
 
 def solution(
@@ -30,12 +30,10 @@ def solution(
     """Show a solved spot at the end of a line."""
     from upcard import poker
     from upcard.display.spots import situation_json, situation_summary
+    from upcard.poker.spots.spot import checked_player
     from upcard.runtime.files import require_replaceable, write_output
 
-    if player is not None:
-        player = player.lower()
-        if player not in ("oop", "ip"):
-            raise SettingError("player", f"must be oop or ip, not {quoted(player)}.")
+    player = checked_player(player)
     if hands == "all":
         hands = "random"
     chosen = None if hands is None else poker.Range(hands)

@@ -1,13 +1,23 @@
 """`upcard solve`: solve a spot that a file or flags describe."""
 
 import re
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from upcard.cli import output
-from upcard.cli.options import Json, RunFolder, WorkersOption, flag, flag_group
-from upcard.core.errors import InputError, warn_about_input
+from upcard.cli.options import (
+    ClusterOption,
+    Json,
+    RunFolder,
+    Seed,
+    WorkersOption,
+    flag,
+    flag_group,
+    path_flag,
+)
+from upcard.core.errors import InputError, SettingError, warn_about_input
 
 # Where the flags that are not top-level keys of a spot belong: their table, and their key in it.
 _NESTED_KEYS = {
@@ -16,8 +26,11 @@ _NESTED_KEYS = {
     "oop_cards": ("oop", "cards"),
     "ip_cards": ("ip", "cards"),
     "bet": ("sizes", "bet"),
+    "donk": ("sizes", "donk"),
     "raise": ("sizes", "raise"),
 }
+_STAND_IN_FLOPS = "2c3d7h", "4s5h9d"
+"""With --flops a spot needs no board. These stand in, since three suits need the most memory."""
 _REQUIRED_FLAGS = ("board", "pot", "stack", "oop", "ip")
 # Such as 1,500: it is more likely one number than two stacks.
 _THOUSANDS = re.compile(r"\d\d?,\d{3}|\d+,0\d\d")
@@ -39,10 +52,28 @@ def _spot_flags(
     raises: Annotated[
         list[str] | None, flag("SIZES", "Raise sizes, such as 3x,allin.", "--raise")
     ] = None,
+    donk: Annotated[
+        list[str] | None,
+        flag("SIZES", "oop's bets after it has called on the last street, or none."),
+    ] = None,
+    add_allin: Annotated[
+        float | None, flag("POTS", "Add the all-in where it is at most this. Usual: 1.5.")
+    ] = None,
+    force_allin: Annotated[
+        float | None, flag("POTS", "Go all-in if a call would leave at most this. Usual: 0.15.")
+    ] = None,
+    merge: Annotated[
+        float | None, flag("X", "Drop sizes this close to a larger. Usual: 0.1.")
+    ] = None,
+    rake: Annotated[float | None, flag("X", "The house's share of the pot, as 0.05.")] = None,
+    rake_cap: Annotated[float | None, flag("CHIPS", "The most that the house takes.")] = None,
     max_raises: Annotated[int | None, flag("N", "The most raises on one street.")] = None,
     streets: Annotated[int | None, flag("N", "Depth limit: how many streets have betting.")] = None,
     leaf: Annotated[
-        str | None, flag("NAME", "How that limit is valued: allin or showdown.")
+        str | None, flag("NAME", "How that limit is valued: allin, showdown or network.")
+    ] = None,
+    networks: Annotated[
+        Path | None, path_flag("RUN", "Your own value networks, from `train leaves`.")
     ] = None,
     boost: Annotated[
         bool | None, Option(help="Count good draws as made hands, with --leaf showdown.")
@@ -87,6 +118,14 @@ def solve(
     variant: Annotated[
         str | None, flag("NAME", "The variant of CFR, such as dcfr or cfr+.")
     ] = None,
+    bits: Annotated[
+        int | None, flag("N", "32, or 16 for half the memory.", default="16 if memory is short")
+    ] = None,
+    flops: Annotated[
+        str | None, flag("N|all|FILE", "Solve this many flops, all 1,755, or those in a file.")
+    ] = None,
+    seed: Seed = None,
+    cluster: ClusterOption = None,
     estimate: Annotated[bool, Option("--estimate", help="Only say what memory it needs.")] = False,
     workers: WorkersOption = None,
     out: RunFolder = None,
@@ -94,10 +133,13 @@ def solve(
 ) -> None:
     """Solve a poker spot after the flop. Flags describe one, or change SPOT."""
     from upcard import poker
+    from upcard.display.flops import flops_summary
     from upcard.display.spots import estimate_summary, solution_summary
 
-    chosen = _spot_from(spot, flags)
-    options: dict[str, Any] = {"workers": workers}
+    if cluster is not None and flops is None:
+        raise SettingError("cluster", "needs --flops. One solve needs one machine's memory.")
+    chosen = _spot_from(spot, flags, {}) if flops is None else _spot_for_many_flops(spot, flags)
+    options: dict[str, Any] = {"workers": workers, "bits": bits}
     if variant:
         options["variant"] = variant
     if estimate:
@@ -105,17 +147,37 @@ def solve(
         return
     options |= {"target": target, "iterations": iterations, "seconds": seconds}
     with output.running("Solving", out, "solve") as (folder, progress):
-        solution = poker.solve(chosen, out=folder, progress=progress, **options)
-    output.report_run(solution, solution_summary, as_json=as_json)
+        options |= {"out": folder, "progress": progress}
+        if flops is None:
+            result: Any = poker.solve(chosen, **options)
+        else:
+            which = int(flops) if flops.isdecimal() else flops
+            result = poker.solve_flops(chosen, which, seed=seed, cluster=cluster, **options)
+    output.report_run(result, solution_summary if flops is None else flops_summary, as_json=as_json)
 
 
-def _spot_from(source: str | None, flags: dict[str, Any]) -> Any:
+def _spot_for_many_flops(source: str | None, flags: dict[str, Any]) -> Any:
+    """Return the spot on a stand-in flop, unless it has a longer board, which will be refused."""
+
+    def on_flop(board: str) -> Any:
+        spot = _spot_from(source, flags, {"board": board})
+        is_flop = len(spot.board) == len(board)
+        return _spot_from(source, flags | {"board": board}, {}) if is_flop else spot
+
+    first, second = _STAND_IN_FLOPS
+    try:
+        return on_flop(first)
+    except InputError:  # It may block all of a small range. Any other error comes again.
+        return on_flop(second)
+
+
+def _spot_from(source: str | None, flags: dict[str, Any], defaults: dict[str, Any]) -> Any:
     """Return the spot that the flags describe, or `source` with the flags applied to it."""
     from upcard.poker.spots.spot import merge_keys
     from upcard.poker.spots.spot_errors import SpotError
-    from upcard.poker.spots.spot_file import checked_spot, read_spot
+    from upcard.poker.spots.spot_file import checked_spot, spot_in_file
 
-    missing = [f"--{name}" for name in _REQUIRED_FLAGS if name not in flags]
+    missing = [f"--{name}" for name in _REQUIRED_FLAGS if name not in flags | defaults]
     if source is None and missing:
         raise InputError(
             f"name a spot file or an example, as in `upcard solve turn`, "
@@ -126,7 +188,11 @@ def _spot_from(source: str | None, flags: dict[str, Any]) -> Any:
         table, key = _NESTED_KEYS.get(name, (None, name))
         keys = merge_keys(keys, {table: {key: value}} if table else {key: value})
     try:
-        return checked_spot(keys) if source is None else read_spot(source, **keys)
+        return (
+            checked_spot(defaults | keys)
+            if source is None
+            else spot_in_file(source, defaults, keys)
+        )
     except SpotError as error:
         raise InputError(f"--{_flag_for(error.keys)}: {error.problem}") from None
 

@@ -11,7 +11,9 @@ from upcard.cli.options import ClusterOption, Json, WorkersOption, path_flag
 
 
 def table(
-    name: Annotated[str, Argument(metavar="NAME", help="third-card, preflop or starting-hands.")],
+    name: Annotated[
+        str, Argument(metavar="NAME", help="third-card, preflop, matchups or starting-hands.")
+    ],
     out: Annotated[Path, path_flag("FILE", "A new file: .npz, or .csv for starting-hands.")],
     workers: WorkersOption = None,
     cluster: ClusterOption = None,

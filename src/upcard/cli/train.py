@@ -1,4 +1,4 @@
-"""The command `upcard train`: for any game, and for the two games that have trainers of their own.
+"""`upcard train`: for any game, for two games with trainers of their own, and for leaves.
 
 The flag of each setting defaults to None, so that only the flags which were given change the
 preset. The defaults that the help shows are those of the settings classes.
@@ -16,6 +16,7 @@ from typer.core import TyperCommand, TyperGroup
 import upcard
 from upcard.cli import output
 from upcard.cli.options import (
+    ClusterOption,
     GameArgument,
     Json,
     RunFolder,
@@ -46,7 +47,8 @@ class _TrainGroup(TyperGroup):
         if args and args[0] not in ctx.help_option_names:
             has_own_trainer = args[0] in self.commands.keys() - {_ANY_GAME}
             flags = {word.partition("=")[0] for word in args}
-            if not has_own_trainer or flags.intersection(_FLAGS_FOR_ANY_GAME):
+            is_any_game = not has_own_trainer or flags.intersection(_FLAGS_FOR_ANY_GAME)
+            if is_any_game and args[0] != leaves.__name__:
                 args = [_ANY_GAME, *args]
         return super().parse_args(ctx, args)
 
@@ -361,3 +363,38 @@ def auction(
             settings, out=folder, seed=seed, workers=workers, progress=progress
         )
     output.report_run(result, blueprint_summary, as_json=as_json)
+
+
+@app.command()
+def leaves(
+    minutes: Annotated[
+        float | None, flag("M", "Choose the states so that it takes about this long.")
+    ] = None,
+    states: Annotated[
+        int | None, flag("N", "Belief states for the river's network.", default="24000")
+    ] = None,
+    rounds: Annotated[int | None, flag("N", "How often all are trained.", default="2")] = None,
+    epochs: Annotated[int | None, flag("N", "Passes over the examples.", default="20")] = None,
+    seed: Seed = None,
+    workers: WorkersOption = None,
+    cluster: ClusterOption = None,
+    out: RunFolder = None,
+    as_json: Json = False,
+) -> None:
+    """Train the value networks that estimate a poker solve's leaves."""
+    from upcard import poker
+    from upcard.display.training import leaves_summary
+    from upcard.poker.value_network.training.settings import states_in
+    from upcard.runtime.executors import worker_count
+
+    if minutes is not None:
+        if states is not None:
+            raise SettingError("minutes", "chooses the states, so give only one of the two.")
+        states = states_in(minutes, worker_count(workers))
+    flags = _without_none({"states": states, "rounds": rounds, "epochs": epochs})
+    settings = poker.LeafSettings(**flags)
+    with output.running("Training", out, "train") as (folder, progress):
+        result = poker.train_leaves(
+            settings, out=folder, seed=seed, workers=workers, cluster=cluster, progress=progress
+        )
+    output.report_run(result, leaves_summary, as_json=as_json)

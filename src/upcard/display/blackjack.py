@@ -67,6 +67,8 @@ def mistaken_cells(score: Score) -> set[tuple[str, str]]:
 def score_facts(score: Score, *other_charts: tuple[str, float]) -> list[tuple[str, str]]:
     """Return a chart's EV, compared with the (name, EV) of other charts and of the best one."""
     lines = [("This chart", _exact_ev(score.ev))]
+    if score.insurance:
+        lines.append(("Of that, insurance", f"{score.insurance:+.4%}"))
     for name, ev in (*other_charts, ("The best chart", score.best_chart_ev)):
         lines.append((name, f"{ev:+.4%}  {_comparison(score.ev - ev)}"))
     return lines
@@ -109,6 +111,12 @@ def _decision_title(decision: Decision) -> str:
     return f"{','.join(decision.hand)} against {decision.upcard}{seen}: {decision.best}."
 
 
+def _decision_remarks(decision: Decision) -> Iterator[str]:
+    if decision.insurance is not None:
+        advice = "take" if decision.insurance > 0 else "decline"
+        yield f"Insurance is worth {decision.insurance:+.4%} of the initial bet: {advice} it."
+
+
 def _action_rows(decision: Decision) -> list[tuple[str, ...]]:
     """Return the rows of the table under `_ACTION_HEADER`, with the best action first."""
     best_ev = decision.actions[decision.best]
@@ -143,6 +151,7 @@ def decision_summary(decision: Decision) -> Summary:
     yield _decision_title(decision)
     yield ""
     yield table(_ACTION_HEADER, _action_rows(decision), text_columns=1)
+    yield from _decision_remarks(decision)
 
 
 def score_summary(score: Score) -> Summary:
@@ -288,6 +297,7 @@ def _decision_view(decision: Decision) -> Iterator[str]:
     yield f"Rules: {decision.rules}"
     yield _decision_title(decision)
     yield html.table(_ACTION_HEADER, _action_rows(decision), text_columns=1)
+    yield from _decision_remarks(decision)
 
 
 @notebook_view.register

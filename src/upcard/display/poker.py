@@ -90,7 +90,8 @@ def _equity_view(result: Equity) -> Iterator[str]:
 
 
 @notebook_view.register
-def _range_view(hands: Range) -> Iterator[str]:
+def range_view(hands: Range) -> Iterator[str]:
+    """Yield a range's grid and its size, for a notebook."""
     if hands.hand_size == 2:
         weights = hands.grid()
         shares = np.stack([weights, 1 - weights], axis=-1)

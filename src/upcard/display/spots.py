@@ -18,6 +18,7 @@ from upcard.display.views import Summary, notebook_view
 from upcard.poker.ranges import Range
 from upcard.poker.solver.betting import chips_text
 from upcard.poker.spots import Estimate, Situation, Solution
+from upcard.poker.spots.drills import SpotQuestion
 from upcard.poker.spots.range_stats import HandStats
 from upcard.poker.spots.spot import PLAYERS, is_depth_limited
 from upcard.runtime.memory import bytes_text
@@ -92,14 +93,52 @@ def solution_facts(solution: Solution) -> list[tuple[str, str]]:
         ("Spot", _board_and_chips(solution.at())),
         ("EV", f"oop {oop_ev:z,.2f}, ip {ip_ev:z,.2f}"),
         ("Exploitable", exploitability),
-        ("Work", f"{work}, {bytes_text(solution.memory_bytes)}"),
+        ("Work", f"{work}, {bytes_text(solution.memory_bytes)}{_bits_note(solution.bits)}"),
     ]
+    if spot.rake:
+        cap = "" if spot.rake_cap is None else f", up to {chips_text(spot.rake_cap)}"
+        rows.append(
+            ("Rake", f"{100 * spot.rake:g}%{cap}: {spot.pot - oop_ev - ip_ev:z,.2f} on average")
+        )
     if is_depth_limited(spot):
         boost = ", boost" if spot.boost else ""
         rows.append(("Depth limit", f"streets {spot.streets}, leaf {spot.leaf}{boost}"))
+        rows.append(("An estimate", estimate_note(solution)))
     if spot.lock:
         rows.append(("Locks", f"{len(spot.lock)}, which the best responses also obey"))
     return rows
+
+
+def question_text(question: SpotQuestion) -> str:
+    """Return a drill's decision in a sentence or two."""
+    situation = question.situation
+    line = f" After {situation.line}:" if situation.line else ""
+    return f"You are {situation.player} with {question.hand}.{line} {_board_and_chips(situation)}."
+
+
+def answer_text(question: SpotQuestion, action: str, *, is_right: bool) -> Iterator[str]:
+    """Yield what a drill's answer has cost, and then what the solution does."""
+    loss = question.loss(action)
+    cost = f"That costs {loss:,.2f}, or {loss / question.situation.pot:.1%} of the pot."
+    yield "  Right." if is_right else f"  {cost}"
+    situation, hand, evs = question
+    styles = action_styles(situation.actions)
+    yield "  " + ", ".join(
+        f"{styles[each].label} {frequency:.0%} (EV {evs[each]:z,.2f})"
+        for each, frequency in zip(situation.actions, situation.strategy_of(hand), strict=True)
+    )
+
+
+def estimate_note(solution: Solution) -> str:
+    """Return what is known about the error of a depth-limited solve."""
+    if error := solution.estimate_error:
+        return (
+            f"on test spots, such play lost {error.loss:g}% of the pot (at worst "
+            f"{error.worst_loss:g}%), and the EV was off by {error.ev_error:g}%"
+        )
+    if solution.spot.leaf == "network":
+        return "the error of these networks has not been measured in play"
+    return "the leaf network is several times as accurate"
 
 
 def estimate_summary(size: Estimate) -> Summary:
@@ -107,12 +146,18 @@ def estimate_summary(size: Estimate) -> Summary:
     verdict = "fits" if size.fits else "does not fit"
     oop_combos, ip_combos = size.combos
     yield facts(
-        ("Memory", f"{bytes_text(size.memory_bytes)}, which {verdict}"),
+        ("Memory", f"{bytes_text(size.memory_bytes)}{_bits_note(size.bits)}, which {verdict}"),
         ("Free", bytes_text(size.free_bytes)),
         ("Combos", f"{oop_combos:,} and {ip_combos:,}"),
         ("Decisions", f"{size.decisions:,}"),
         ("Boards", f"{size.boards:,}"),
     )
+    if size.advice:
+        yield from ("", size.advice)
+
+
+def _bits_note(bits: int) -> str:
+    return " in 16 bits" if bits == 16 else ""
 
 
 def solution_summary(solution: Solution) -> Summary:

@@ -7,6 +7,7 @@ from upcard.display.commands import command_line
 from upcard.display.tables import table
 from upcard.display.views import Summary, notebook_view
 from upcard.poker.blueprint.results import BlueprintTraining, StrengthCheck
+from upcard.poker.value_network.training.results import HeldOutError, LeafTraining
 from upcard.toepen.training import Training, WinRate
 
 # The win rates that DeepToep (github.com/mxh/deeptoep) reports, each from 1,000 games.
@@ -77,6 +78,26 @@ def strength_table(
         )
         for each in checks
     ]
+
+
+def leaves_summary(result: LeafTraining) -> Summary:
+    """Yield what the command line prints after it has trained the value networks."""
+    yield f"Trained {len(result.errors)} networks in {result.seconds:.0f} s, seed {result.seed}."
+    yield from ("", table(*held_out_table(result.errors), text_columns=1), "")
+    flags = "--streets", "1", "--leaf", "network", "--networks", result.run
+    yield f"To solve with them: {command_line('solve', 'flop', *flags)}"
+
+
+def held_out_table(errors: Sequence[HeldOutError]) -> tuple[tuple[str, ...], list[tuple[str, ...]]]:
+    """Return the header and the rows of the value networks' errors, as shares of the pot."""
+    header = ("Network", "Round", "States", "Error on held-out boards", "Equity's error")
+    rows: list[tuple[str, ...]] = []
+    for each in errors:
+        figures = "too few boards", ""
+        if each.error is not None:
+            figures = f"{each.error:.2%} ± {each.stderr:.2%}", f"{each.equity_error:.1%}"
+        rows.append((each.network, str(each.round), f"{each.states:,}", *figures))
+    return header, rows
 
 
 @notebook_view.register

@@ -18,6 +18,7 @@ from upcard.envs.rendering import RENDER_METADATA, RenderMode, check_render_mode
 from upcard.envs.reset_options import read_options
 
 _OBSERVATION_SIZES = (23, 2, 12, 2, 2, 2)
+_INSURE = len(ACTIONS)
 _MASKS = [
     np.array([legal & action for action in ACTIONS], bool) for legal in range(sum(ACTIONS) + 1)
 ]
@@ -30,10 +31,12 @@ class BlackjackEnv(gymnasium.Env[NDArray[np.int64], np.int64]):
     The actions 0 to 4 are stand, hit, double, split and surrender. An observation is six numbers:
     the hand's total (22 for any bust), whether it is soft, the upcard (2 to 11), whether the hand
     has two cards, whether those are the pair that was first dealt, and whether they come from a
-    split. The reward is the payoff per initial bet, and comes at the end of the round.
+    split. Under a Charlie rule there is a seventh: the number of its cards, or 0 after a split.
+    The reward is the payoff per initial bet, and comes at the end of the round.
 
     Split hands are played one after another. A round that a natural decides still takes one step,
-    in which only a stand is legal.
+    in which only a stand is legal. But while early surrender or insurance is on offer, the dealer
+    has not peeked yet: every first action is legal, and a natural then ends the round.
 
     Args:
         rules: The table's rules.
@@ -41,6 +44,8 @@ class BlackjackEnv(gymnasium.Env[NDArray[np.int64], np.int64]):
             warning. With "raise" it raises `IllegalActionError`.
         render_mode: With "ansi", `render` returns the round as text. With "human", every reset and
             step prints it.
+        insurance: Add the action 5, which takes insurance. It is legal as the first action against
+            an ace, and the hand then decides again.
 
     Example:
         >>> env = BlackjackEnv()
@@ -51,7 +56,7 @@ class BlackjackEnv(gymnasium.Env[NDArray[np.int64], np.int64]):
     """
 
     metadata = dict(RENDER_METADATA)  # noqa: RUF012
-    action_names = ACTION_NAMES
+    action_names: tuple[str, ...] = ACTION_NAMES
 
     def __init__(
         self,
@@ -59,12 +64,18 @@ class BlackjackEnv(gymnasium.Env[NDArray[np.int64], np.int64]):
         *,
         illegal: OnIllegal = "warn",
         render_mode: RenderMode | None = None,
+        insurance: bool = False,
     ) -> None:
         require_type("rules", rules, Rules)
         self.rules = rules
         self.render_mode = check_render_mode(render_mode)
-        self.action_space = spaces.Discrete(len(ACTION_NAMES))
-        self.observation_space = spaces.MultiDiscrete(list(_OBSERVATION_SIZES))
+        self._offers_insurance = insurance
+        if insurance:
+            self.action_names = (*ACTION_NAMES, "insure")
+        self.action_space = spaces.Discrete(len(self.action_names))
+        sizes = [*_OBSERVATION_SIZES, *([rules.charlie + 1] if rules.charlie else [])]
+        self.observation_space = spaces.MultiDiscrete(sizes)
+        self._observation_length = len(sizes)
         self._referee = Referee(illegal)
         self._table: InteractiveTable | None = None
 
@@ -85,7 +96,8 @@ class BlackjackEnv(gymnasium.Env[NDArray[np.int64], np.int64]):
         cards = None if position is None else parse_position(position, self.rules)
         super().reset(seed=seed)
         if seed is not None or self._table is None:
-            self._table = InteractiveTable(self.rules, Key(self.np_random.integers(2**63)))
+            key = Key(self.np_random.integers(2**63))
+            self._table = InteractiveTable(self.rules, key, offers_insurance=self._offers_insurance)
         if cards is None:
             self._table.deal()
         else:
@@ -104,7 +116,11 @@ class BlackjackEnv(gymnasium.Env[NDArray[np.int64], np.int64]):
         is_fault = not is_allowed(action, self.action_masks())
         if is_fault:
             self._referee.object_to(action, self.action_masks())
-        table.play(STAND if is_fault else ACTIONS[int(action)])
+            table.play(STAND)
+        elif action == _INSURE:
+            table.insure()
+        else:
+            table.play(ACTIONS[int(action)])
         observation, info = self._observe(table, is_fault)
         payoff = table.payoff
         return observation, payoff or 0.0, payoff is not None, False, info
@@ -113,7 +129,8 @@ class BlackjackEnv(gymnasium.Env[NDArray[np.int64], np.int64]):
         """Return whether each action is legal, as sb3-contrib's MaskablePPO asks for it."""
         if self._table is None:
             return np.array([])
-        return _MASKS[self._table.legal_actions()].copy()
+        mask = _MASKS[self._table.legal_actions()]
+        return np.append(mask, self._table.may_insure) if self._offers_insurance else mask.copy()
 
     def render(self) -> Any:
         """Return or print the round, as `render_mode` says."""
@@ -129,4 +146,4 @@ class BlackjackEnv(gymnasium.Env[NDArray[np.int64], np.int64]):
         if self.render_mode == "human":
             self.render()
         info = {"action_mask": self.action_masks().astype(np.int8), "fault": is_fault}
-        return np.fromiter(table.observation(), np.int64), info
+        return np.fromiter(table.observation(), np.int64, self._observation_length), info

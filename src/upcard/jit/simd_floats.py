@@ -4,9 +4,14 @@ Inside a kernel, a vector (`Floats`) takes `+`, `-`, `*`, `/`, `max`, `min` and 
 vector or a number on the right. A comparison gives 1.0 or 0.0 in each lane. A multiplication and an
 addition may be fused into one instruction.
 
-The functions other than `aligned_zeros` are Numba intrinsics, which only kernels can call. A caller
-leaves out their first parameter, which is Numba's typing context. They emit LLVM's portable vector
-code, so they run on any processor.
+An array of `uint16` holds floats in half the memory, as *bfloat16*: the upper half of each one's
+bits. It has the whole range of single precision, and 8 significant bits. A store rounds up or down
+at random, in proportion to what is cut off, so that small increments add up without a bias. The
+random bits are a hash of the value, which keeps the result repeatable.
+
+The functions other than `aligned_zeros`, `widened` and `narrowed` are Numba intrinsics, which only
+kernels can call. A caller leaves out their first parameter, which is Numba's typing context. They
+emit LLVM's portable vector code, so they run on any processor.
 """
 
 import math
@@ -29,8 +34,11 @@ FLOAT_BYTES = 4
 
 Floats = Any
 FloatArray = NDArray[np.float32]
+StoredFloats = NDArray[Any]
+"""An array of `float32`, or of bfloat16 in `uint16`."""
 
-_I32, _I64 = ir.IntType(32), ir.IntType(64)
+_I16, _I32, _I64 = ir.IntType(16), ir.IntType(32), ir.IntType(64)
+_HASH_FACTOR = 0x9E3779B1
 _CACHE_LINE_BYTES = 64
 
 
@@ -51,13 +59,27 @@ class _FloatsModel(models.PrimitiveModel):
         super().__init__(manager, numba_type, numba_type.vector)
 
 
-def aligned_zeros(*shape: int) -> FloatArray:
+def aligned_zeros(*shape: int, dtype: type[Any] = np.float32) -> StoredFloats:
     """Return zeros that begin on a cache line, so that no vector of them lies across two."""
-    size = math.prod(shape)
-    memory = np.zeros(size + _CACHE_LINE_BYTES // FLOAT_BYTES, np.float32)
+    size, item_bytes = math.prod(shape), np.dtype(dtype).itemsize
+    memory = np.zeros(size + _CACHE_LINE_BYTES // item_bytes, dtype)
     address, _ = memory.__array_interface__["data"]
-    start = (-address % _CACHE_LINE_BYTES) // FLOAT_BYTES
+    start = (-address % _CACHE_LINE_BYTES) // item_bytes
     return memory[start : start + size].reshape(shape)
+
+
+def widened(stored: StoredFloats) -> FloatArray:
+    """Return the numbers in an array of either kind. One of `float32` is not copied."""
+    return (
+        (stored.astype(np.uint32) << 16).view(np.float32) if stored.dtype == np.uint16 else stored
+    )
+
+
+def narrowed(numbers: FloatArray, dtype: np.dtype[Any]) -> StoredFloats:
+    """Return numbers as an array of either kind holds them. This rounds to the nearest."""
+    return (
+        (numbers.view(np.uint32) + (1 << 15) >> 16).astype(dtype) if dtype == np.uint16 else numbers
+    )
 
 
 def _intrinsic(typer: Callable[..., Any]) -> Any:
@@ -78,22 +100,49 @@ def _as_vector(context: Any, builder: Any, value: Any, given: Any, wanted: _Floa
     return _shuffle(builder, first, first, [0] * wanted.width)
 
 
-def _address(context: Any, builder: Any, array_type: Any, args: Any, kind: _FloatsType) -> Any:
-    """Return a pointer to the vector at `array[start]`. `args` begin with those two."""
-    assert (array_type.dtype, array_type.ndim, array_type.layout) == (types.float32, 1, "C")
-    array, start = args[:2]
-    fields = context.make_array(array_type)(context, builder, array)
-    if context.enable_boundscheck:
-        for end in (start, builder.add(start, _I64(kind.width - 1))):
-            cgutils.do_boundscheck(context, builder, end, fields.nitems)
-    return builder.bitcast(builder.gep(fields.data, [start]), kind.vector.as_pointer())
+class _VectorInMemory:
+    """Emits the reading or writing of `width` floats at `array[start]`, the first two `args`."""
+
+    def __init__(self, context: Any, builder: Any, array_type: Any, args: Any, width: int) -> None:
+        assert (array_type.ndim, array_type.layout) == (1, "C")
+        self._builder, self._width = builder, width
+        self._is_half = {types.float32: False, types.uint16: True}[array_type.dtype]
+        self._floats, self._words = (ir.VectorType(each, width) for each in (ir.FloatType(), _I32))
+        self._stored = ir.VectorType(_I16, width) if self._is_half else self._floats
+        self._alignment = array_type.dtype.bitwidth // 8
+        array, start = args[:2]
+        fields = context.make_array(array_type)(context, builder, array)
+        if context.enable_boundscheck:
+            for end in (start, builder.add(start, _I64(width - 1))):
+                cgutils.do_boundscheck(context, builder, end, fields.nitems)
+        self._address = builder.bitcast(
+            builder.gep(fields.data, [start]), self._stored.as_pointer()
+        )
+
+    def read(self) -> Any:
+        builder = self._builder
+        stored = builder.load(self._address, align=self._alignment, typ=self._stored)
+        if not self._is_half:
+            return stored
+        bits = builder.shl(builder.zext(stored, self._words), self._in_each_lane(16))
+        return builder.bitcast(bits, self._floats)
+
+    def write(self, vector: Any) -> None:
+        builder, half = self._builder, self._in_each_lane(16)
+        if self._is_half:
+            bits = builder.bitcast(vector, self._words)
+            noise = builder.lshr(builder.mul(bits, self._in_each_lane(_HASH_FACTOR)), half)
+            vector = builder.trunc(builder.lshr(builder.add(bits, noise), half), self._stored)
+        builder.store(vector, self._address, align=self._alignment)
+
+    def _in_each_lane(self, number: int) -> Any:
+        return self._words([number] * self._width)
 
 
 def _loader(kind: _FloatsType) -> Any:
     def typer(_context: Any, array: Any, start: Any) -> Any:
         def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
-            address = _address(context, builder, array, args, kind)
-            return builder.load(address, align=FLOAT_BYTES, typ=kind.vector)
+            return _VectorInMemory(context, builder, array, args, kind.width).read()
 
         return kind(array, types.int64), build
 
@@ -124,8 +173,7 @@ def store(_context: Any, array: Any, start: Any, lanes: Any) -> Any:
 
     def build(context: Any, builder: Any, _: Any, args: Any) -> None:
         *_, vector = args
-        address = _address(context, builder, array, args, lanes)
-        builder.store(vector, address, align=FLOAT_BYTES)
+        _VectorInMemory(context, builder, array, args, lanes.width).write(vector)
 
     return types.none(array, types.int64, lanes), build
 
@@ -136,11 +184,33 @@ def add_to(_context: Any, array: Any, start: Any, lanes: Any) -> Any:
 
     def build(context: Any, builder: Any, _: Any, args: Any) -> None:
         *_, vector = args
-        address = _address(context, builder, array, args, lanes)
-        before = builder.load(address, align=FLOAT_BYTES, typ=lanes.vector)
-        builder.store(builder.fadd(before, vector, flags=["contract"]), address, align=FLOAT_BYTES)
+        place = _VectorInMemory(context, builder, array, args, lanes.width)
+        place.write(builder.fadd(place.read(), vector, flags=["contract"]))
 
     return types.none(array, types.int64, lanes), build
+
+
+@_intrinsic
+def load_one(_context: Any, array: Any, place: Any) -> Any:
+    """Return the float at `array[place]`, in an array of either kind."""
+
+    def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        vector = _VectorInMemory(context, builder, array, args, 1).read()
+        return builder.extract_element(vector, _I32(0))
+
+    return types.float32(array, types.int64), build
+
+
+@_intrinsic
+def store_one(_context: Any, array: Any, place: Any, number: Any) -> Any:
+    """Write a float at `array[place]`, in an array of either kind."""
+
+    def build(context: Any, builder: Any, _: Any, args: Any) -> None:
+        empty = ir.VectorType(ir.FloatType(), 1)(ir.Undefined)
+        vector = builder.insert_element(empty, args[2], _I32(0))
+        _VectorInMemory(context, builder, array, args, 1).write(vector)
+
+    return types.none(array, types.int64, types.float32), build
 
 
 @_intrinsic

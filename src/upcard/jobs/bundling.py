@@ -39,6 +39,7 @@ from upcard.jobs.starters import TEMPLATES
 from upcard.poker.blueprint.shipped import SHIPPED_FOLDER
 from upcard.poker.pokerbots.folders import COMMANDS_FILE, find_python
 from upcard.poker.pokerbots.skeletons import BUNDLE_FILE
+from upcard.poker.value_network.network_file import SHIPPED_FILE
 from upcard.runtime.file_access import OpenedFiles
 from upcard.runtime.files import PathLike, atomic_folder, read_text, user_path
 from upcard.runtime.seals import MAX_SOURCE_BYTES
@@ -147,9 +148,9 @@ def bundle_bot(
 
 
 def _copy_upcard(folder: Path, opened: OpenedFiles) -> None:
-    """Copy the parts of upcard that a poker bot can use, and only the blueprints that it does."""
+    """Copy the parts of upcard that a poker bot can use, and only the weights that it opens."""
     left_out = {_PACKAGE / name for name in _UNUSED_PACKAGES}
-    left_out |= set(SHIPPED_FOLDER.iterdir()).difference(opened.shipped)
+    left_out |= {*SHIPPED_FOLDER.iterdir(), SHIPPED_FILE} - opened.shipped
 
     def ignored(parent: str, names: list[str]) -> list[str]:
         return [name for name in names if name == "__pycache__" or Path(parent, name) in left_out]

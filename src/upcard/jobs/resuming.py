@@ -25,8 +25,8 @@ def resume(
     Args:
         run: The run's folder.
         workers: The most threads or processes to use, by default one for each core.
-        cluster: The address of a Dask scheduler. A match, tournament or evolution can go on with
-            or without one, however it began.
+        cluster: The address of a Dask scheduler. A run that can use one can go on with or
+            without it, however it began.
         allow_changed_data: Go on even if a bot's data files have changed. Its code never may.
         progress: A function that is given a `Progress` as the work goes on.
 

@@ -19,6 +19,7 @@ from upcard.poker.auction.preflop_solving import (
 from upcard.poker.auction.third_card import EQUITY_STEP
 from upcard.poker.auction.third_card_table import third_card_table
 from upcard.poker.isomorphism import boards_of, canonical_flop_keys
+from upcard.poker.preflop_matchups import count_wins
 from upcard.poker.starting_hands import CELL_NAMES
 from upcard.runtime.cluster import cluster_at
 from upcard.runtime.executors import Workers, thread_workers
@@ -40,8 +41,9 @@ def make_table(
 
     Args:
         name: "starting-hands" is each starting hand's equity against a random hand, as CSV.
-            "third-card" is the value of the auction's card on each flop, and "preflop" is the
-            resolver's strategy before the flop. Those two are NumPy archives.
+            "third-card" is the value of the auction's card on each flop, "preflop" is the
+            resolver's strategy before the flop, and "matchups" has the wins of each starting hand
+            against each other one. Those three are NumPy archives.
         out: The file to write. It must not exist yet.
         workers: How many threads to use. By default there is one for each core.
         cluster: The address of a Dask scheduler, whose workers then do the work.
@@ -94,6 +96,10 @@ def _starting_hands(workers: Workers, progress: OnProgress) -> bytes:
     return "".join(["hand,equity\n", *rows]).encode()
 
 
+def _matchups(workers: Workers, progress: OnProgress) -> bytes:
+    return _archive(wins=count_wins(workers, progress).astype(np.uint32))
+
+
 def _archive(**arrays: Any) -> bytes:
     packed = io.BytesIO()
     np.savez_compressed(packed, **arrays)
@@ -102,6 +108,7 @@ def _archive(**arrays: Any) -> bytes:
 
 _TABLES: dict[str, Callable[[Workers, OnProgress], bytes]] = {
     "third-card": _third_card,
+    "matchups": _matchups,
     "preflop": _preflop,
     "starting-hands": _starting_hands,
 }

@@ -6,6 +6,8 @@
 | Read a range such as "QQ+,AKs:0.5" | `Range` |
 | Find all-in equity, or a hand's strength and potential | `equity`, `strength` |
 | Solve a postflop spot | `Spot`, `read_spot`, `estimate`, `solve`, `read_solution` |
+| Study flops, your hands, push or fold, or a draw | `solve_flops`, `review`, `pushfold`, `odds` |
+| Train the value networks of its leaves | `train_leaves`, `LeafSettings` |
 | Play, or write a bot | `Holdem`, `Freezeout`, `Auction`, `View`, `Action` |
 | Make a variant | `read_variant`, `Variant`, its phases such as `Dealing`, and `Deck` |
 | Play it with Pokerbots folders and engines | `Dialect` |
@@ -59,6 +61,12 @@ from upcard.poker.starting_hands import starting_hand_equities
 if TYPE_CHECKING:
     from upcard.poker.blueprint.format_1.training import BlueprintSettings
     from upcard.poker.blueprint.settings import MccfrSettings
+    from upcard.poker.flops.results import FlopSolutions
+    from upcard.poker.flops.solving import solve_flops
+    from upcard.poker.hand_odds import Odds, odds
+    from upcard.poker.push_fold import PushFold, pushfold
+    from upcard.poker.reviews.results import Review
+    from upcard.poker.reviews.run import review
     from upcard.poker.spots import (
         Estimate,
         Leaves,
@@ -70,6 +78,9 @@ if TYPE_CHECKING:
         read_spot,
         solve,
     )
+    from upcard.poker.value_network.training.results import LeafTraining
+    from upcard.poker.value_network.training.run import train_leaves
+    from upcard.poker.value_network.training.settings import LeafSettings
 
 __all__ = [
     "CALL",
@@ -90,17 +101,23 @@ __all__ = [
     "Discard",
     "Equity",
     "Estimate",
+    "FlopSolutions",
     "Freezeout",
     "HandStrength",
     "Holdem",
+    "LeafSettings",
+    "LeafTraining",
     "Leaves",
     "MccfrSettings",
     "Move",
     "Needs",
+    "Odds",
     "Payoff",
     "Phase",
+    "PushFold",
     "Range",
     "Repeat",
+    "Review",
     "Secrets",
     "Situation",
     "Solution",
@@ -119,30 +136,47 @@ __all__ = [
     "evaluate",
     "format_cards",
     "incremental",
+    "odds",
     "parse_cards",
+    "pushfold",
     "raise_to",
     "read_solution",
     "read_spot",
     "read_variant",
+    "review",
     "solve",
+    "solve_flops",
     "starting_hand_equities",
     "strength",
     "third_card_value",
     "third_card_values",
+    "train_leaves",
 ]
+
+_LATE_MODULES = {
+    "BlueprintSettings": "blueprint.format_1.training",
+    "MccfrSettings": "blueprint.settings",
+    "FlopSolutions": "flops.results",
+    "solve_flops": "flops.solving",
+    "Odds": "hand_odds",
+    "odds": "hand_odds",
+    "PushFold": "push_fold",
+    "pushfold": "push_fold",
+    "Review": "reviews.results",
+    "review": "reviews.run",
+    "LeafSettings": "value_network.training.settings",
+    "LeafTraining": "value_network.training.results",
+    "train_leaves": "value_network.training.run",
+}
 
 
 def __getattr__(name: str) -> object:
-    """Import the solver and the blueprint's trainer when one of their names is first used.
+    """Import the solver and the trainers when one of their names is first used.
 
     A bot in a match has no time to load them, and a bundled bot lacks the libraries they need.
     """
-    if name == "BlueprintSettings":
-        return getattr(import_module("upcard.poker.blueprint.format_1.training"), name)
-    if name == "MccfrSettings":
-        return getattr(import_module("upcard.poker.blueprint.settings"), name)
     if name in __all__:
-        return getattr(import_module("upcard.poker.spots"), name)
+        return getattr(import_module(f"upcard.poker.{_LATE_MODULES.get(name, 'spots')}"), name)
     raise AttributeError(f"module 'upcard.poker' has no attribute {name!r}")
 
 

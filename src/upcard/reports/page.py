@@ -35,6 +35,7 @@ class Page(NamedTuple):
         parts: The template's variables.
         script: The name of a JavaScript file in `static/`, if the page is interactive.
         data: What that script reads. It is embedded as JSON.
+        is_served: Whether the page comes from a local server, which its script may ask for more.
     """
 
     template: str
@@ -43,6 +44,7 @@ class Page(NamedTuple):
     parts: Mapping[str, Any]
     script: str = ""
     data: Any = None
+    is_served: bool = False
 
 
 def command_for_another_page(run: Run, options: ReportOptions, suffix: str, *flags: str) -> str:

@@ -1,7 +1,8 @@
 """Fills a `Page`'s template, and returns one HTML file with its styles and script embedded.
 
-The content security policy in `base.html` lets the browser fetch nothing, and run only the script
-whose hash is computed here. So even a mistake in escaping cannot make a bot's name run as code.
+The content security policy in `base.html` lets the browser fetch nothing from elsewhere, and run
+only the script whose hash is computed here. So even a mistake in escaping cannot make a bot's name
+run as code.
 """
 
 import base64

@@ -10,8 +10,8 @@ from pydantic import FiniteFloat
 
 from upcard.core.errors import whole_number
 from upcard.display import palette, spots
-from upcard.poker import read_solution
-from upcard.poker.spots.spot import PLAYERS, is_depth_limited
+from upcard.poker import Solution, read_solution
+from upcard.poker.spots.spot import PLAYERS
 from upcard.poker.starting_hands import CELL_NAMES
 from upcard.reports.page import Page, ReportOptions, command_for_another_page, logged_steps
 from upcard.reports.plots import Curve, Plot
@@ -42,40 +42,56 @@ def solve_page(run: Run, options: ReportOptions) -> Page:
     decisions = options.decisions
     if decisions is not None:
         decisions = whole_number("decisions", decisions, 1, _MOST_DECISIONS)
-    checks = logged_steps(run, _LoggedCheck, _PLOTTED_CHECKS, "has not been measured yet")
-    plot = _convergence_plot(checks)
     if not run.is_finished:
+        checks = _logged_checks(run)
         verdict = f"So far, the strategies are exploitable by {checks[-1].exploitability:.3g}%."
-        return Page("solve.html", "Solve", verdict, {"convergence": plot})
+        return Page("solve.html", "Solve", verdict, {"convergence": _convergence_plot(checks)})
 
     solution = read_solution(run.folder)
-    spot = solution.spot
-    root_line = solution.at(options.line).line
+    page, root_line = (
+        _page_without_nodes(solution, _logged_checks(run)),
+        solution.at(options.line).line,
+    )
     if decisions is None:
-        has_three_cards = any(player.hand_size == 3 for player in spot.players)
+        has_three_cards = any(player.hand_size == 3 for player in solution.spot.players)
         decisions = _DEFAULT_THREE_CARD_DECISIONS if has_three_cards else _DEFAULT_DECISIONS
     tree = likeliest_nodes(solution, root_line, decisions, _MOST_BYTES, options.progress)
+    command = "" if tree.is_whole else command_for_another_page(run, options, _NAME_GAP, "--line")
+    return page._replace(
+        kind=f"Solve, from {root_line}" if root_line else page.kind,
+        parts={
+            **page.parts,
+            "decisions": tree.decisions,
+            "is_whole": tree.is_whole,
+            "root": root_line,
+        },
+        data=page.data
+        | {"root": root_line, "nodes": tree.nodes, "command": command.split(_NAME_GAP)},
+    )
+
+
+def explorer_page(solution: Solution) -> Page:
+    """Return the page of a finished solve whose script asks a server for each node."""
+    checks = [_LoggedCheck(each.iterations, each.exploitability) for each in solution.checks]
+    return _page_without_nodes(solution, checks)._replace(is_served=True)
+
+
+def _page_without_nodes(solution: Solution, checks: Sequence[_LoggedCheck]) -> Page:
+    spot = solution.spot
     levels = [("The target", solution.target)] if solution.target else []
     parts = {
         "facts": spots.solution_facts(solution),
         "ranges": [(f"Range, {name}", getattr(spot, name).range) for name in PLAYERS],
-        "convergence": plot._replace(levels=levels),
-        "decisions": tree.decisions,
-        "is_whole": tree.is_whole,
-        "root": root_line,
+        "convergence": _convergence_plot(checks)._replace(levels=levels),
     }
-    command = "" if tree.is_whole else command_for_another_page(run, options, _NAME_GAP, "--line")
-    data = {
-        "root": root_line,
-        "nodes": tree.nodes,
-        "cells": CELL_NAMES,
-        "suits": palette.SUITS,
-        "command": command.split(_NAME_GAP),
-    }
-    limit = ", up to its depth limit" if is_depth_limited(spot) else ""
+    data = {"root": "", "nodes": None, "cells": CELL_NAMES, "suits": palette.SUITS}
+    limit = ", up to its depth limit, so this is an estimate" if solution.is_estimate else ""
     verdict = f"{spot.board} is solved to within {solution.exploitability:.3g}% of the pot{limit}."
-    kind = f"Solve, from {root_line}" if root_line else "Solve"
-    return Page("solve.html", kind, verdict, parts, "tree.js", data)
+    return Page("solve.html", "Solve", verdict, parts, "tree.js", data)
+
+
+def _logged_checks(run: Run) -> list[_LoggedCheck]:
+    return logged_steps(run, _LoggedCheck, _PLOTTED_CHECKS, "has not been measured yet")
 
 
 def _convergence_plot(checks: Sequence[_LoggedCheck]) -> Plot:

@@ -52,6 +52,8 @@ STALE_SECONDS = 15.0
 """How much work may be at risk before a costly checkpoint is worth writing."""
 
 _LOCK_FILE = ".lock"
+_QUICK_SAVE_SECONDS, _WORK_FOR_EACH_SAVE = 1.5, 10
+"""After a save that was not quick, the next waits for so many times as much work."""
 
 
 _Result = TypeVar("_Result")
@@ -69,6 +71,7 @@ class Run:
         self._owner = json.dumps([manifest.kind, manifest.settings, manifest.seed], sort_keys=True)
         self._unsaved: Checkpoint | None = None
         self._saved_at = time.monotonic()
+        self._seconds_to_save = 0.0
         self._begun = False
         self._log_crc = 0
         self._log_file: BinaryIO
@@ -139,12 +142,16 @@ class Run:
     @property
     def is_stale(self) -> bool:
         """Whether so much work could be lost that a costly `save` is called for."""
-        return time.monotonic() - self._saved_at >= STALE_SECONDS
+        is_slow = self._seconds_to_save > _QUICK_SAVE_SECONDS
+        seconds = _WORK_FOR_EACH_SAVE * self._seconds_to_save if is_slow else STALE_SECONDS
+        return time.monotonic() - self._saved_at >= seconds
 
     def save(self, arrays: Arrays) -> None:
         """Like `commit`, but at once, for arrays that are too large to copy."""
+        started = time.monotonic()
         self._unsaved = Checkpoint(arrays, self._log_file.tell(), self._log_crc)
         self._save()
+        self._seconds_to_save = self._saved_at - started
 
     def path_to_write(self, name: str) -> Path:
         """Return the path of a file that is about to be written in the run's folder."""

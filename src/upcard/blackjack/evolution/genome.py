@@ -55,6 +55,6 @@ def _original_choices(rules: Rules) -> RowChoices:
     """
     fixed = {hard(21): (Code.S,), soft(12): (Code.H,), soft(21): (Code.S,)}
     evolving: tuple[Code, ...] = (Code.H, Code.S, Code.Dh)
-    if rules.surrender:
+    if rules.may_surrender:
         evolving += (Code.Rh, Code.Rs)
     return tuple(fixed.get(total, evolving) for total in range(LIVE_TOTALS))

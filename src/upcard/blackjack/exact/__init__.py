@@ -1,4 +1,4 @@
-"""Exact expected values (EVs) on a finite shoe, by combinatorial analysis.
+"""Exact expected values (EVs) on any shoe, by combinatorial analysis.
 
 Each upcard is a separate problem. The modules build on one another in this order:
 

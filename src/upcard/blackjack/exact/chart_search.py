@@ -74,7 +74,7 @@ def basic_strategy(rules: Rules) -> Chart:
     Published charts are made this way, so that they stay right at a table without surrender.
     """
     choices = distinct_choices(rules)
-    if not rules.surrender:
+    if not rules.may_surrender:
         return best_chart(rules, choices)
 
     no_surrender = best_chart(rules, tuple(_without(row, Code.Rh, Code.Rs) for row in choices))

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from upcard.blackjack.exact.hands import Floats, all_hands
+from upcard.blackjack.exact.hands import MAX_SET_SIZE, Floats, all_hands
 from upcard.blackjack.rules import Rules
 from upcard.blackjack.totals import BUST, CARDS, NATURAL, POINTS, count_of, dealer_draws, hard
 from upcard.jit.kernels import kernel, kernel_helper, u64
@@ -69,14 +69,21 @@ class _ShoeBlock(NamedTuple):
     products: Floats
 
 
+def depletion(rules: Rules) -> float:
+    """Return how much the count of a card falls when one is dealt: 0 in the infinite deck."""
+    return 0.0 if rules.is_infinite else 1.0
+
+
 def dealer_probabilities(
-    shoe: NDArray[np.int64], removals: NDArray[np.int64], upcard: int, rules: Rules
+    shoe: Floats, removals: NDArray[np.int64], upcard: int, rules: Rules
 ) -> Floats:
     """Return [outcome, removal]: the probability of each of `DEALER_OUTCOMES`.
 
     `shoe` has the count of each card, without the upcard. Each row of `removals` [removal, card]
     is a set of further cards that have left it, such as the player's hand.
     """
+    if rules.is_infinite and len(removals) > 1:
+        return dealer_probabilities(shoe, removals[:1], upcard, rules).repeat(len(removals), axis=1)
     endings = _endings_by_upcard(rules.h17)[upcard]
     scratch = _ShoeBlock(
         remaining=np.ones((CARDS + 1, _BLOCK)),
@@ -84,18 +91,18 @@ def dealer_probabilities(
         products=np.ones((CARDS, _BLOCK)),
     )
     by_block = np.zeros((len(DEALER_OUTCOMES), math.ceil(len(removals) / _BLOCK), _BLOCK))
-    _sum_endings(endings, shoe, removals, scratch, by_block)
+    _sum_endings(endings, np.asarray(shoe, float), depletion(rules), removals, scratch, by_block)
     probabilities = by_block.reshape(len(DEALER_OUTCOMES), -1)[:, : len(removals)]
     probabilities[DEALER_OUTCOMES.index(BUST)] = 1 - probabilities.sum(axis=0)
     return probabilities
 
 
-def ordered_draw_probabilities(cards: NDArray[np.int64], shoe: NDArray[np.int64]) -> Floats:
+def ordered_draw_probabilities(cards: NDArray[np.int64], shoe: Floats, rules: Rules) -> Floats:
     """Return the probability of drawing each set of `cards` [set, card] in one given order."""
-    drawn = np.arange(cards.sum(axis=1).max())
+    drawn = depletion(rules) * np.arange(MAX_SET_SIZE)
     ways = np.ones((CARDS + 1, len(drawn) + 1))
-    ways[:CARDS, 1:] = (shoe[:, None] - drawn).clip(min=0).astype(np.float64).cumprod(axis=1)
-    ways[_ANY_CARD, 1:] = (shoe.sum() - drawn).clip(min=1).astype(np.float64).cumprod()
+    ways[:CARDS, 1:] = (shoe[:, None] - drawn).clip(min=0).cumprod(axis=1)
+    ways[_ANY_CARD, 1:] = (shoe.sum() - drawn).clip(min=1).cumprod()
     probabilities = np.empty(len(cards))
     _multiply_ways(cards, ways, probabilities)
     return probabilities
@@ -173,30 +180,34 @@ def _factorise(
 
 
 @kernel_helper
-def _count_ways(full: NDArray[np.int64], removals: NDArray[np.int64], block: _ShoeBlock) -> None:
-    """Fill `block.ways` for the shoes that the first `_BLOCK` removals leave."""
+def _count_ways(full: Floats, step: float, removals: NDArray[np.int64], block: _ShoeBlock) -> None:
+    """Fill `block.ways` for the shoes that the first `_BLOCK` removals leave.
+
+    `step` is the `depletion`.
+    """
     remaining, ways, _ = block
     sizes = remaining[_ANY_CARD]
     for shoe in range(min(len(removals), _BLOCK)):
         sizes[shoe] = 0
         for card in range(CARDS):
-            remaining[card, shoe] = full[card] - removals[shoe, card]
+            remaining[card, shoe] = full[card] - step * removals[shoe, card]
             sizes[shoe] += remaining[card, shoe]
     for drawn in range(len(ways) - 1):
         for card in range(CARDS):
             before, after = ways[drawn, card], ways[drawn + 1, card]
             counts = remaining[card]
             for shoe in range(_BLOCK):
-                after[shoe] = before[shoe] * max(counts[shoe] - drawn, 0.0)
+                after[shoe] = before[shoe] * max(counts[shoe] - step * drawn, 0.0)
         before, after = ways[drawn, _ANY_CARD], ways[drawn + 1, _ANY_CARD]
         for shoe in range(_BLOCK):
-            after[shoe] = before[shoe] / max(sizes[shoe] - drawn, 1.0)
+            after[shoe] = before[shoe] / max(sizes[shoe] - step * drawn, 1.0)
 
 
 @kernel
 def _sum_endings(
     endings: _DealerEndings,
-    full: NDArray[np.int64],
+    full: Floats,
+    step: float,
     removals: NDArray[np.int64],
     scratch: _ShoeBlock,
     probabilities: Floats,
@@ -204,7 +215,7 @@ def _sum_endings(
     """Add each ending's probability to `probabilities` [outcome, block, shoe]."""
     _, ways, products = scratch
     for block in range(probabilities.shape[1]):
-        _count_ways(full, removals[block * _BLOCK :], scratch)
+        _count_ways(full, step, removals[block * _BLOCK :], scratch)
         for ending in range(len(endings.size)):
             cards, counts = endings.factor_cards[ending], endings.factor_counts[ending]
             last = endings.last_factor[ending]

@@ -22,11 +22,12 @@ from numpy.typing import NDArray
 from upcard.blackjack.exact.dealer import (
     DEALER_OUTCOMES,
     dealer_probabilities,
+    depletion,
     ordered_draw_probabilities,
 )
 from upcard.blackjack.exact.hands import CARD_KEYS, Floats, all_hands, cards_of_keys
 from upcard.blackjack.exact.splits import PAIR_CARD, SECOND_CARDS, split_weights
-from upcard.blackjack.rules import Rules
+from upcard.blackjack.rules import NO_CHARLIE, Rules
 from upcard.blackjack.totals import ACE, CARDS, NATURAL, SHOWDOWN, full_shoe, max_split_hands, soft
 from upcard.jit.kernels import kernel, kernel_helper
 
@@ -45,6 +46,9 @@ class UpcardAnalysis(NamedTuple):
         probability: [hand]: the probability of being dealt the hand in one given order.
         dealer_natural: [hand]: the probability of that and of a dealer's natural together.
         peek: Whether the dealer peeks.
+        hit_split_aces: Whether a split ace may hit.
+        charlie: The number of cards with which an unsplit hand wins, or `NO_CHARLIE`.
+        surrender: [hand]: the weighted EV of surrendering.
         stand: [layer, hand]: the weighted EV of standing.
         double: [layer, hand]: the weighted EV of doubling.
         bust: [layer, hand]: the part of the weighted EV of hitting that comes from busting.
@@ -56,6 +60,9 @@ class UpcardAnalysis(NamedTuple):
     probability: Floats
     dealer_natural: Floats
     peek: bool
+    hit_split_aces: bool
+    charlie: int
+    surrender: Floats
     stand: Floats
     double: Floats
     bust: Floats
@@ -114,14 +121,21 @@ def split_layer(pair: int, second_card: int) -> int:
 @functools.lru_cache(maxsize=3 * CARDS)
 def analyse_upcard(rules: Rules, upcard: int, seen: tuple[int, ...] = NONE_SEEN) -> UpcardAnalysis:
     """Return the EVs against `upcard`. `seen` says how many of each card have left the shoe."""
+    return analyse_shoe(rules, upcard, full_shoe(rules) - depletion(rules) * np.array(seen))
+
+
+def analyse_shoe(rules: Rules, upcard: int, shoe: Floats) -> UpcardAnalysis:
+    """Return the EVs against `upcard`, given how many of each card there are before the deal.
+
+    The numbers need not be whole, so the shoe can be the mean of many.
+    """
     hands = all_hands()
-    shoe = full_shoe(rules) - seen
     frequency = float(shoe[upcard] / shoe.sum())
-    shoe[upcard] -= 1
+    shoe = shoe - depletion(rules) * (np.arange(CARDS) == upcard)
 
     limits = tuple(max_split_hands(rules).tolist())
-    removals = _card_removals(limits)
-    probability = ordered_draw_probabilities(removals.cards, shoe)
+    removals = _card_removals(limits, rules.hit_split_aces)
+    probability = ordered_draw_probabilities(removals.cards, shoe, rules)
     dealer = np.ascontiguousarray(dealer_probabilities(shoe, removals.cards, upcard, rules).T)
     natural = probability * dealer[:, DEALER_OUTCOMES.index(NATURAL)]
     peeked_natural = natural if rules.peek else np.zeros_like(natural)
@@ -137,11 +151,16 @@ def analyse_upcard(rules: Rules, upcard: int, seen: tuple[int, ...] = NONE_SEEN)
     for pair in range(len(removals.split)):
         layers += _split_layers(pair, limits[pair], removals, showdowns)
 
+    # Half the bet is lost. After a late surrender, a dealer's natural takes the other half too.
+    surrender = -(probability + (0 if rules.early_surrender else natural)) / 2
     return UpcardAnalysis(
         frequency=frequency,
         probability=probability[unsplit],
         dealer_natural=natural[unsplit],
         peek=rules.peek,
+        hit_split_aces=rules.hit_split_aces,
+        charlie=rules.charlie or NO_CHARLIE,
+        surrender=surrender[unsplit],
         stand=np.array([layer.stand for layer in layers]),
         double=np.array([layer.double for layer in layers]),
         bust=np.array([layer.bust for layer in layers]),
@@ -203,7 +222,7 @@ def _add_split_terms(
 
 
 @functools.lru_cache(maxsize=4)
-def _card_removals(limits: tuple[int, ...]) -> _CardRemovals:
+def _card_removals(limits: tuple[int, ...], hit_split_aces: bool) -> _CardRemovals:
     """List the removals, given the most hands that splitting each pair can make."""
     cards = all_hands().cards
     hand_keys = cards @ CARD_KEYS
@@ -212,7 +231,7 @@ def _card_removals(limits: tuple[int, ...]) -> _CardRemovals:
     if max(limits) > 1:
         for pair, max_hands in enumerate(limits):
             can_arise = cards[:, pair] > 0
-            if pair == ACE:  # Split aces get one card each.
+            if pair == ACE and not hit_split_aces:
                 can_arise &= cards.sum(axis=1) == 2
             other_pair_cards = 1 + np.arange(split_weights(max_hands).shape[1])
             split_hands.append(np.flatnonzero(can_arise))

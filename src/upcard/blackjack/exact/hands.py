@@ -16,8 +16,11 @@ from upcard.jit.kernels import kernel
 
 Floats = NDArray[np.float64]
 
-_KEY_BASE = 64  # More than any hand holds of one card, even with the other cards of its splits.
-CARD_KEYS = _KEY_BASE ** np.arange(CARDS)
+_BITS_FOR_A_CARD = 6
+MAX_SET_SIZE = 2**_BITS_FOR_A_CARD - 1
+"""More cards than any hand holds, even with the other cards of its splits."""
+_KEY_SHIFTS = _BITS_FOR_A_CARD * np.arange(CARDS)
+CARD_KEYS = 1 << _KEY_SHIFTS
 """A set of cards has one number as its key: the sum of these over its cards."""
 
 
@@ -26,6 +29,7 @@ class PlayerHands(NamedTuple):
 
     Attributes:
         cards: [hand, card]: how many of the card the hand holds.
+        size: [hand]: how many cards it holds.
         total: [hand]: its total.
         turn: [hand]: `FIRST` if it has two cards, and otherwise `LATER`.
         after_draw: [hand, card]: the hand that it becomes. The number of hands stands for a bust.
@@ -33,6 +37,7 @@ class PlayerHands(NamedTuple):
     """
 
     cards: NDArray[np.int64]
+    size: NDArray[np.uint8]
     total: NDArray[np.uint8]
     turn: NDArray[np.uint8]
     after_draw: NDArray[np.uint16]
@@ -61,13 +66,14 @@ def all_hands() -> PlayerHands:
     has_ace = (cards[:, ACE] > 0).tolist()
     total = np.array(list(map(total_of, points, has_ace)), np.uint8)
     total[opening] = OPENING
-    turn = np.where(cards.sum(axis=1) == 2, FIRST, LATER).astype(np.uint8)
-    return PlayerHands(cards, total, turn, hands_with(keys[:, None] + CARD_KEYS), opening)
+    size = cards.sum(axis=1, dtype=np.uint8)
+    turn = np.where(size == 2, FIRST, LATER).astype(np.uint8)
+    return PlayerHands(cards, size, total, turn, hands_with(keys[:, None] + CARD_KEYS), opening)
 
 
 def cards_of_keys(keys: NDArray[np.int64]) -> NDArray[np.int64]:
     """Return [key, card]: how many of each card the sets with these keys hold."""
-    cards: NDArray[np.int64] = keys[:, None] // CARD_KEYS % _KEY_BASE
+    cards: NDArray[np.int64] = keys[:, None] >> _KEY_SHIFTS & MAX_SET_SIZE
     return cards
 
 

@@ -8,7 +8,7 @@ A policy may leave several actions open at a decision. Each hand then takes the 
 exact cards. So `legal_actions`, taken as a policy, gives composition-dependent optimal play.
 """
 
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -37,26 +37,36 @@ from upcard.blackjack.policy import (
     legal_actions,
     policy_of,
 )
-from upcard.blackjack.rules import Rules
+from upcard.blackjack.rules import NO_CHARLIE, Rules
 from upcard.blackjack.totals import ACE, AFTER_SPLIT, CARDS, LIVE_TOTALS, NATURAL, OPENING
 from upcard.jit.kernels import i64, kernel, kernel_helper, u64
 
-_Weight = TypeVar("_Weight", float, Floats)
+
+class HandPolicy(NamedTuple):
+    """The actions that are open to every hand against one upcard.
+
+    Attributes:
+        unsplit: [hand]: those of a hand that was not split.
+        after_split: [hand]: those of a hand after a split.
+        split_aces: [card]: those of a split ace that has this second card.
+    """
+
+    unsplit: Policy
+    after_split: Policy
+    split_aces: Policy
 
 
 class _PolicyScratch(NamedTuple):
     """One policy's actions and EVs for every hand. The EVs end in an extra 0, for a bust.
 
     Attributes:
-        actions: [hand]: the actions that are open to the hand if it was not split.
-        evs: [hand]: its weighted EV then.
-        actions_after_split: [hand]: the actions that are open to it after a split.
+        actions: The actions that are open to each hand.
+        evs: [hand]: its weighted EV if it was not split.
         evs_after_split: [hand]: its weighted EV in the split layer that was filled last.
     """
 
-    actions: Policy
+    actions: HandPolicy
     evs: Floats
-    actions_after_split: Policy
     evs_after_split: Floats
 
 
@@ -121,31 +131,67 @@ def action_evs(rules: Rules, analysis: UpcardAnalysis, policy: Policy) -> Floats
     An illegal action gets minus infinity. Where the policy leaves actions open, a split hand takes
     the one that would be best for the same cards without a split. That strategy is known as CDZ-.
     """
-    hands = all_hands()
-    scratch = _new_scratch()
-    _evaluate_policies(hands, analysis, np.array([policy]), scratch, np.empty(1))
-    by_action = {
-        STAND: analysis.stand[UNSPLIT_LAYER],
-        HIT: hands.sum_over_draws(scratch.evs[:-1]) + analysis.bust[UNSPLIT_LAYER],
-        DOUBLE: analysis.double[UNSPLIT_LAYER],
-        SPLIT: np.zeros(len(hands.total)),
-        SURRENDER: _surrender_ev(analysis.probability, analysis.dealer_natural),
-    }
-    evs = np.array([by_action[action] for action in ACTIONS])
+    return _resolve(rules, analysis, policy)[0]
 
+
+def optimal_hand_policy(rules: Rules, upcard: int) -> HandPolicy:
+    """Return composition-dependent optimal play off a full shoe, with one action for each hand."""
+    evs, actions = _resolve(rules, analyse_upcard(rules, upcard), legal_actions(rules))
+    return actions._replace(unsplit=_best_actions(evs))
+
+
+def hand_policy_ev(analysis: UpcardAnalysis, actions: HandPolicy) -> float:
+    """Return the EV, given the upcard, of playing every hand by `actions`."""
+    return _evaluate_hand_policy(all_hands(), analysis, _new_scratch()._replace(actions=actions))
+
+
+def insurance_evs(analysis: UpcardAnalysis) -> Floats:
+    """Return [hand]: the weighted EV of insurance, a side bet of a half that pays 2 to 1."""
+    return (3 * analysis.dealer_natural - analysis.probability) / 2
+
+
+def _resolve(rules: Rules, analysis: UpcardAnalysis, policy: Policy) -> tuple[Floats, HandPolicy]:
+    """Return `action_evs`, and the policy with one action for each split hand."""
+    hands = all_hands()
+    evs, scratch = _unsplit_evs(analysis, policy)
     if rules.split_hands > 1:
-        best = _only_allowed(evs, scratch.actions_after_split).argmax(axis=0)
-        scratch.actions_after_split[:] = np.array(ACTIONS)[best]
+        plain = evs
+        if rules.charlie:  # A split hand must not play for a Charlie, which it cannot have.
+            plain, _ = _unsplit_evs(analysis._replace(charlie=NO_CHARLIE), policy)
+        _, after_split, split_aces = scratch.actions
+        after_split[:] = _best_actions(_only_allowed(plain, after_split))
+        split_aces[:] = _best_actions(_only_allowed(plain[:, hands.opening[ACE]], split_aces))
         split_evs = np.empty(CARDS)
         _evaluate_splits(hands, analysis, scratch, split_evs)
         evs[ACTIONS.index(SPLIT), hands.opening.diagonal()] = split_evs
-    return _only_allowed(evs, _legal_actions_by_hand(rules))
+    return _only_allowed(evs, _legal_actions_by_hand(rules)), scratch.actions
+
+
+def _unsplit_evs(analysis: UpcardAnalysis, policy: Policy) -> tuple[Floats, _PolicyScratch]:
+    """Return [action, hand] for every action but a split, legal or not, and the work so far."""
+    hands = all_hands()
+    scratch = _new_scratch()
+    _evaluate_policies(hands, analysis, np.array([policy]), scratch, np.empty(1))
+    is_charlie = hands.size >= analysis.charlie
+    by_action = {
+        STAND: np.where(is_charlie, scratch.evs[:-1], analysis.stand[UNSPLIT_LAYER]),
+        HIT: hands.sum_over_draws(scratch.evs[:-1]) + analysis.bust[UNSPLIT_LAYER],
+        DOUBLE: analysis.double[UNSPLIT_LAYER],
+        SPLIT: np.zeros(len(hands.total)),
+        SURRENDER: analysis.surrender,
+    }
+    return np.array([by_action[action] for action in ACTIONS]), scratch
+
+
+def _best_actions(evs: Floats) -> Policy:
+    best: Policy = np.array(ACTIONS, np.uint8)[evs.argmax(axis=0)]
+    return best
 
 
 def _legal_actions_by_hand(rules: Rules) -> Policy:
     hands = all_hands()
     legal = legal_actions(rules)
-    is_live = hands.total != NATURAL
+    is_live = (hands.total != NATURAL) & (hands.size < (rules.charlie or NO_CHARLIE))
     by_hand = np.full(len(hands.total), STAND, np.uint8)
     by_hand[is_live] = legal[hands.turn[is_live], hands.total[is_live]]
     by_hand[hands.opening.diagonal()] = legal[PAIR, :CARDS]
@@ -159,18 +205,8 @@ def _only_allowed(evs: Floats, allowed: Policy) -> Floats:
 
 def _new_scratch() -> _PolicyScratch:
     count = len(all_hands().cards)
-    return _PolicyScratch(
-        actions=np.zeros(count, np.uint8),
-        evs=np.zeros(count + 1),
-        actions_after_split=np.zeros(count, np.uint8),
-        evs_after_split=np.zeros(count + 1),
-    )
-
-
-@kernel_helper
-def _surrender_ev(probability: _Weight, dealer_natural: _Weight) -> _Weight:
-    """Half the bet is lost, and a dealer's natural takes the other half too."""
-    return -(probability + dealer_natural) / 2
+    actions = HandPolicy(*(np.zeros(size, np.uint8) for size in (count, count, CARDS)))
+    return _PolicyScratch(actions, np.zeros(count + 1), np.zeros(count + 1))
 
 
 @kernel_helper
@@ -178,7 +214,10 @@ def _best_ev(
     hands: PlayerHands, analysis: UpcardAnalysis, layer: int, hand: int, actions: int, evs: Floats
 ) -> float:
     """Return a hand's weighted EV under the best of `actions`, other than a split."""
-    best: float = analysis.stand[layer, hand] if actions & STAND else -np.inf
+    stand: float = analysis.stand[layer, hand]
+    if actions == STAND:  # Most hands do.
+        return stand
+    best = stand if actions & STAND else -np.inf
     if actions & HIT:
         hit = analysis.bust[layer, hand]
         for card in range(CARDS):
@@ -187,8 +226,22 @@ def _best_ev(
     if actions & DOUBLE:
         best = max(best, analysis.double[layer, hand])
     if actions & SURRENDER:
-        best = max(best, _surrender_ev(analysis.probability[hand], analysis.dealer_natural[hand]))
+        best = max(best, analysis.surrender[hand])
     return best
+
+
+@kernel_helper
+def _fill_unsplit_layer(
+    hands: PlayerHands, analysis: UpcardAnalysis, actions: Policy, evs: Floats
+) -> None:
+    if analysis.charlie == NO_CHARLIE:
+        _fill_layer(hands, analysis, i64(UNSPLIT_LAYER), actions, evs)
+        return
+    for hand in range(len(hands.size)):
+        if hands.size[hand] >= analysis.charlie:  # It wins, unless the dealer has a natural.
+            evs[hand] = analysis.probability[hand] - 2 * analysis.dealer_natural[hand]
+        else:
+            evs[hand] = _best_ev(hands, analysis, u64(UNSPLIT_LAYER), u64(hand), actions[hand], evs)
 
 
 @kernel_helper
@@ -207,16 +260,18 @@ def _split_ev(
     """Return the weighted EV of splitting a pair."""
     # The split layers leave out a natural that the peek finds. It takes the original bet.
     ev: float = -analysis.dealer_natural[hands.opening[pair, pair]] if analysis.peek else 0.0
+    actions, evs = scratch.actions, scratch.evs_after_split
     for second_card in range(len(SECOND_CARDS)):
         layer = split_layer(pair, second_card)
-        if pair != ACE:
-            _fill_layer(
-                hands, analysis, layer, scratch.actions_after_split, scratch.evs_after_split
-            )
+        if pair != ACE or analysis.hit_split_aces:
+            _fill_layer(hands, analysis, layer, actions.after_split, evs)
         for card in range(CARDS):
             if second_card == (PAIR_CARD if card == pair else NON_PAIR_CARD):
                 hand = hands.opening[pair, card]
-                ev += analysis.stand[layer, hand] if pair == ACE else scratch.evs_after_split[hand]
+                if pair == ACE:
+                    ev += _best_ev(hands, analysis, u64(layer), hand, actions.split_aces[card], evs)
+                else:
+                    ev += evs[hand]
     return ev
 
 
@@ -229,9 +284,11 @@ def _evaluate_splits(
 
 
 @kernel_helper
-def _look_up_actions(hands: PlayerHands, policy: Policy, scratch: _PolicyScratch) -> None:
+def _look_up_actions(
+    hands: PlayerHands, policy: Policy, hit_split_aces: bool, actions: HandPolicy
+) -> None:
     """Expand a policy by totals into the actions of every hand."""
-    unsplit, after_split = scratch.actions, scratch.actions_after_split
+    unsplit, after_split, split_aces = actions
     later = policy[LATER]
     for hand in range(len(hands.total)):
         # `min` keeps the natural in bounds. The hands of two cards are overwritten below.
@@ -245,6 +302,29 @@ def _look_up_actions(hands: PlayerHands, policy: Policy, scratch: _PolicyScratch
             unsplit[hand] = STAND if total == NATURAL else policy[FIRST, total]
             after_split[hand] = policy[SPLIT_HAND, AFTER_SPLIT[first, second]]
         unsplit[hands.opening[first, first]] = policy[PAIR, first]
+        split_aces[first] = later[AFTER_SPLIT[ACE, first]] if hit_split_aces else STAND
+
+
+@kernel_helper
+def _round_ev(hands: PlayerHands, analysis: UpcardAnalysis, scratch: _PolicyScratch) -> float:
+    """Return the EV, given the upcard, of `scratch.actions`."""
+    evs = scratch.evs
+    _fill_unsplit_layer(hands, analysis, scratch.actions.unsplit, evs)
+    ev = 0.0
+    for first in range(CARDS):
+        pair_hand = hands.opening[first, first]
+        if scratch.actions.unsplit[pair_hand] & SPLIT:
+            evs[pair_hand] = max(evs[pair_hand], _split_ev(hands, analysis, first, scratch))
+        for second in range(CARDS):
+            ev += evs[hands.opening[first, second]]
+    return ev
+
+
+@kernel
+def _evaluate_hand_policy(
+    hands: PlayerHands, analysis: UpcardAnalysis, scratch: _PolicyScratch
+) -> float:
+    return _round_ev(hands, analysis, scratch)
 
 
 @kernel
@@ -255,15 +335,6 @@ def _evaluate_policies(
     scratch: _PolicyScratch,
     results: Floats,
 ) -> None:
-    evs = scratch.evs
     for index in range(len(policies)):
-        _look_up_actions(hands, policies[index], scratch)
-        _fill_layer(hands, analysis, i64(UNSPLIT_LAYER), scratch.actions, evs)
-        ev = 0.0
-        for first in range(CARDS):
-            pair_hand = hands.opening[first, first]
-            if scratch.actions[pair_hand] & SPLIT:
-                evs[pair_hand] = max(evs[pair_hand], _split_ev(hands, analysis, first, scratch))
-            for second in range(CARDS):
-                ev += evs[hands.opening[first, second]]
-        results[index] = ev
+        _look_up_actions(hands, policies[index], analysis.hit_split_aces, scratch.actions)
+        results[index] = _round_ev(hands, analysis, scratch)

@@ -36,11 +36,18 @@ from upcard.blackjack.policy import (
     SURRENDER,
     Policy,
 )
-from upcard.blackjack.rules import MAX_HANDS, Rules
-from upcard.blackjack.simulation.dealing import Table, deal_split_hands, draw, new_table
+from upcard.blackjack.rules import MAX_HANDS, NO_CHARLIE, Rules
+from upcard.blackjack.simulation.dealing import (
+    Table,
+    burn_until_bust,
+    deal_split_hands,
+    draw,
+    new_table,
+)
 from upcard.blackjack.simulation.round import (
     DOUBLED_BET,
     ONE_BET,
+    charlie_payoff,
     is_decided_by_natural,
     showdown_payoff,
     split_hands_may_act,
@@ -94,10 +101,11 @@ class PackedPolicies(NamedTuple):
         if rules.split_hands > 1:
             pairs = policies[:, :, PAIR]
             by_origin.append(pairs)
-            for card in range(ACE):
+            for card in range(CARDS if rules.hit_split_aces else ACE):
+                turn = LATER if card == ACE else SPLIT_HAND
                 # A chart that does not split "stands" on the split hands, and so gains nothing.
                 splits = pairs[..., [card]] == SPLIT
-                by_origin.append(np.where(splits, policies[:, :, SPLIT_HAND], STAND))
+                by_origin.append(np.where(splits, policies[:, :, turn], STAND))
         first_actions = np.stack(by_origin, axis=1)
 
         bits = np.zeros((*first_actions.shape[:-1], _MASK_BITS), np.bool_)
@@ -156,15 +164,23 @@ def _root(origin: int, upcard: int, row: int) -> int:
 
 @kernel_helper
 def _insert_draws(
-    table: Table, trie: _HitTrie, node_count: int, root: int, total: int, dealer: int
+    table: Table, trie: _HitTrie, node_count: int, root: int, total: int, dealer: int, charlie: int
 ) -> int:
-    """Hit a hand until it is bust, recording what each card gains. Return the new node count."""
+    """Hit a hand until it is bust, recording what each card gains. Return the new node count.
+
+    The hand wins once it has `charlie` cards.
+    """
     node = trie.nodes[u64(root)]
     before = showdown_payoff(total, dealer, ONE_BET)
     card = draw(table)
     total = AFTER_DRAW[u64(total), card]
     trie.action_gains[u64(root), DOUBLE] += showdown_payoff(total, dealer, DOUBLED_BET) - before
+    size = 3
     while True:
+        if size == charlie and total != BUST:
+            node.gain += charlie_payoff(dealer) - before
+            burn_until_bust(table, total)
+            return node_count
         after = showdown_payoff(total, dealer, ONE_BET)
         node.gain += after - before
         if total == BUST:
@@ -177,6 +193,7 @@ def _insert_draws(
             node_count += 1
         node = trie.nodes[node.children[card]]
         before = after
+        size += 1
         card = draw(table)
         total = AFTER_DRAW[u64(total), card]
 
@@ -192,7 +209,9 @@ def _insert_split(
         stand_payoff += showdown_payoff(total, dealer, ONE_BET)
         if split_hands_may_act(table):
             root = _root(_SPLIT_FROM_CARD + table.first_card, upcard, total)
-            node_count = _insert_draws(table, trie, node_count, root, total, dealer)
+            node_count = _insert_draws(
+                table, trie, node_count, root, total, dealer, i64(NO_CHARLIE)
+            )
     return node_count, stand_payoff
 
 
@@ -216,24 +235,25 @@ def _insert_rounds(
     while number < stop and node_count + _MAX_NEW_NODES_A_ROUND <= len(trie.nodes):
         state = start_round(table, number)
         number += 1
-        total, turn, _ = state.hand
+        total, turn, _, _ = state.hand
         dealer = state.dealer
         stand = showdown_payoff(total, dealer, ONE_BET)
         if total == NATURAL:
             naturals += stand > 0
             continue
         stand_payoff += stand
-        if is_decided_by_natural(table, state):
-            continue
 
         may_split = table.max_split_hands[table.first_card] > 1 and turn == PAIR
         if may_split:
             root = _root(_DEALT_PAIR, state.upcard, table.first_card)
         else:
             root = _root(_NO_PAIR, state.upcard, total)
-        trie.action_gains[u64(root), SURRENDER] += surrender_payoff(dealer) - stand
+        surrender = surrender_payoff(table.early_surrender, dealer)
+        trie.action_gains[u64(root), SURRENDER] += surrender - stand
+        if is_decided_by_natural(table, state):
+            continue
         # The cards drawn here are the ones that the simulator burns before it splits.
-        node_count = _insert_draws(table, trie, node_count, root, total, dealer)
+        node_count = _insert_draws(table, trie, node_count, root, total, dealer, i64(table.charlie))
         if may_split:
             node_count, split_stand = _insert_split(table, trie, node_count, state.upcard, dealer)
             trie.action_gains[u64(root), SPLIT] += split_stand - stand

@@ -17,14 +17,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from upcard.blackjack.rules import MAX_DECKS, MAX_HANDS, Rules
+from upcard.blackjack.rules import MAX_DECKS, MAX_HANDS, NO_CHARLIE, Rules
 from upcard.blackjack.totals import (
     AFTER_DRAW,
     AFTER_SPLIT,
     BUST,
     CARDS,
+    CARDS_IN_A_DECK,
     OPENING,
     TOTALS,
+    dealer_after_draw,
     dealer_draws,
     full_shoe,
     max_split_hands,
@@ -33,20 +35,25 @@ from upcard.core.seeds import Key
 from upcard.jit.kernels import kernel_helper
 from upcard.jit.streams import next_below, open_stream
 
-_MAX_CARDS = 52 * MAX_DECKS
+_MAX_CARDS = CARDS_IN_A_DECK * MAX_DECKS
 _NEVER_DEALT = -1
 _TABLE = np.dtype(
     [
         ("key", np.uint64),
         ("round", np.int64),
+        ("dealt_mark", np.int64),  # What `dealt_in_round` gets. An infinite deck keeps no record.
         ("stream", np.uint64),
         ("first_card", np.uint8),
         ("second_card", np.uint8),
         ("peek", np.bool_),
+        ("early_surrender", np.bool_),
+        ("hit_split_aces", np.bool_),
+        ("is_infinite", np.bool_),
+        ("charlie", np.uint8),
         ("max_split_hands", np.uint8, CARDS),
         ("split_totals", np.uint8, MAX_HANDS),
         ("dealer_draws", np.uint8, TOTALS),
-        ("dealer_after_draw", np.uint8, (TOTALS, CARDS)),  # A dealer who stands ignores the card.
+        ("dealer_after_draw", np.uint8, (TOTALS, CARDS)),
         ("shoe_size", np.uint64),
         ("shoe", np.uint8, _MAX_CARDS),
         # The last round that took each card. Starting a round thus refills the shoe for free.
@@ -65,12 +72,13 @@ def new_table(rules: Rules, key: Key) -> NDArray[np.void]:
     table = tables[0]
     table["key"] = key
     table["peek"] = rules.peek
+    table["early_surrender"] = rules.early_surrender
+    table["hit_split_aces"] = rules.hit_split_aces
+    table["is_infinite"] = rules.is_infinite
+    table["charlie"] = rules.charlie or NO_CHARLIE
     table["max_split_hands"] = max_split_hands(rules)
-
     table["dealer_draws"] = dealer_draws(rules)
-    drawing_totals = np.flatnonzero(table["dealer_draws"])
-    table["dealer_after_draw"] = np.arange(TOTALS)[:, None]
-    table["dealer_after_draw"][drawing_totals] = AFTER_DRAW[drawing_totals]
+    table["dealer_after_draw"] = dealer_after_draw(rules)
 
     shoe = np.repeat(np.arange(CARDS), full_shoe(rules))
     table["shoe_size"] = len(shoe)
@@ -85,7 +93,7 @@ def draw(table: Table) -> int:
     while True:
         position, table.stream = next_below(table.stream, table.shoe_size)
         if table.dealt_in_round[position] != table.round:
-            table.dealt_in_round[position] = table.round
+            table.dealt_in_round[position] = table.dealt_mark
             card: int = table.shoe[position]
             return card
 
@@ -94,6 +102,7 @@ def draw(table: Table) -> int:
 def shuffle(table: Table, number: int) -> None:
     """Refill the shoe for round `number`."""
     table.round = number
+    table.dealt_mark = _NEVER_DEALT if table.is_infinite else number
     table.stream = open_stream(table.key, number)
 
 
@@ -103,7 +112,7 @@ def take_from_shoe(table: Table, card: int) -> None:
     position = 0
     while table.shoe[position] != card or table.dealt_in_round[position] == table.round:
         position += 1
-    table.dealt_in_round[position] = table.round
+    table.dealt_in_round[position] = table.dealt_mark
 
 
 @kernel_helper

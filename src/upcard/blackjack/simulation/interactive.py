@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from upcard.blackjack.policy import LATER, PAIR, SPLIT_HAND, STAND, legal_actions
+from upcard.blackjack.policy import LATER, PAIR, STAND, legal_actions
 from upcard.blackjack.rules import Rules
 from upcard.blackjack.simulation.dealing import (
     draw,
@@ -19,6 +19,8 @@ from upcard.blackjack.simulation.round import (
     ONE_BET,
     ActiveHand,
     RoundState,
+    action_at_natural,
+    insurance_payoff,
     is_decided_by_natural,
     opening_state,
     play_action,
@@ -50,6 +52,7 @@ class HandObservation(NamedTuple):
         has_two_cards: Whether the hand has not drawn yet.
         is_first_pair: Whether it is a pair that was dealt at the start of the round.
         is_from_split: Whether it is the first two cards of a split hand.
+        charlie_cards: How many cards count towards a Charlie: all of them, or 0 after a split.
     """
 
     total: int
@@ -58,26 +61,31 @@ class HandObservation(NamedTuple):
     has_two_cards: bool
     is_first_pair: bool
     is_from_split: bool
+    charlie_cards: int
 
 
 class InteractiveTable:
-    """One player's seat at a table. Call `deal`, and then `play` until `payoff` is not None."""
+    """One player's seat at a table. Call `deal`, and then `play` until `payoff` is not None.
 
-    def __init__(self, rules: Rules, key: Key) -> None:
+    Early surrender and insurance are decided before the peek. Where either is offered, the peek
+    comes with the first action, so that the legal actions do not give the hole card away.
+    """
+
+    def __init__(self, rules: Rules, key: Key, *, offers_insurance: bool = False) -> None:
         self._rules = rules
+        self._offers_insurance = offers_insurance
         self._legal_actions: list[list[int]] = legal_actions(rules).tolist()
         self._tables = new_table(rules, key)
         self._rounds_dealt = 0
 
     def deal(self) -> None:
         """Begin the next round."""
-        self._state, self._must_stand = _start_round(self._tables, self._rounds_dealt)
-        self._rounds_dealt += 1
+        self._begin(*_start_round(self._tables, self._rounds_dealt))
 
     def deal_chosen(self, player: Sequence[int], dealer: Sequence[int]) -> None:
         """Begin the next round from chosen cards, and deal the rest from what the shoe has left.
 
-        If the dealer peeks, a hole card that is not chosen makes no natural, as in `hand`.
+        If the dealer has peeked, a hole card that is not chosen makes no natural, as in `hand`.
 
         Args:
             player: The player's two or more cards, which must not be bust.
@@ -85,18 +93,35 @@ class InteractiveTable:
         """
         cards = np.array(player), np.array(dealer)
         while True:
-            state, self._must_stand = _start_chosen_round(self._tables, self._rounds_dealt, *cards)
-            self._rounds_dealt += 1
-            if state.dealer != NATURAL or not self._rules.peek or len(dealer) == 2:
-                break
-        if len(player) > 2:
-            total = total_of(int(POINTS[list(player)].sum()), ACE in player)
-            state = state._replace(hand=ActiveHand(total, LATER, 0))
-            self._must_stand = state.dealer == NATURAL and self._rules.peek
-        self._state = state
+            state, is_decided = _start_chosen_round(self._tables, self._rounds_dealt, *cards)
+            peek_finds_natural = state.dealer == NATURAL and self._rules.peek
+            if len(player) > 2:
+                total = total_of(int(POINTS[list(player)].sum()), ACE in player)
+                state = state._replace(hand=ActiveHand(total, LATER, 0, len(player)))
+                is_decided = peek_finds_natural
+            self._begin(state, is_decided)
+            if not peek_finds_natural or self._is_before_peek or len(dealer) == 2:
+                return
+
+    def _begin(self, state: RoundState, is_decided_by_natural: bool) -> None:
+        self._rounds_dealt += 1
+        self._state, self._is_decided = state, is_decided_by_natural
+        has_two_cards = state.hand.size == 2
+        self.may_insure = self._offers_insurance and has_two_cards and state.upcard == ACE
+        self._is_before_peek = self.may_insure or (has_two_cards and self._rules.early_surrender)
+        self._insurance = 0
+
+    def insure(self) -> None:
+        """Take insurance, which `may_insure` must allow."""
+        self._insurance = insurance_payoff(self._state.dealer)
+        self.may_insure = False
+        self._is_before_peek = self._rules.early_surrender
 
     def play(self, action: int) -> None:
         """Play one of `policy.ACTIONS`, which must be legal."""
+        if self._is_decided:
+            action = action_at_natural(self._rules.early_surrender, action)
+        self.may_insure = False
         self._state = _play_action(self._tables, self._state, action)
 
     @property
@@ -106,21 +131,30 @@ class InteractiveTable:
         if not state.is_over:
             return None
         bets = state.payoff / ONE_BET
-        return bets * self._rules.blackjack_pays if state.hand.total == NATURAL else bets
+        if state.hand.total == NATURAL:
+            bets *= self._rules.blackjack_pays
+        return bets + self._insurance / ONE_BET
 
     def observation(self) -> HandObservation:
         """Return what the player can see."""
-        total, turn, _ = self._state.hand
+        total, turn, _, size = self._state.hand
+        was_split = self._state.hand_count > 1
         count, is_soft = count_of(total)
         upcard = value_of_card(self._state.upcard)
         return HandObservation(
-            count, is_soft, upcard, turn != LATER, turn == PAIR, turn == SPLIT_HAND
+            count,
+            is_soft,
+            upcard,
+            size == 2,
+            turn == PAIR,
+            was_split and size == 2,
+            0 if was_split else size,
         )
 
     def legal_actions(self) -> int:
         """Return the set of legal actions, as the sum of their bits."""
-        total, turn, _ = self._state.hand
-        if self._must_stand or total == BUST:
+        total, turn, _, _ = self._state.hand
+        if total in (BUST, NATURAL) or (self._is_decided and not self._is_before_peek):
             return STAND
         row: int = self._tables[0]["first_card"] if turn == PAIR else total
         return self._legal_actions[turn][row]

@@ -13,7 +13,17 @@ whole, so a winning natural counts here as a plain win, and the caller applies t
 
 from typing import NamedTuple
 
-from upcard.blackjack.policy import DOUBLE, FIRST, HIT, LATER, PAIR, SPLIT, SPLIT_HAND, SURRENDER
+from upcard.blackjack.policy import (
+    DOUBLE,
+    FIRST,
+    HIT,
+    LATER,
+    PAIR,
+    SPLIT,
+    SPLIT_HAND,
+    STAND,
+    SURRENDER,
+)
 from upcard.blackjack.simulation.dealing import Table, burn_until_bust, deal, deal_split_hands, draw
 from upcard.blackjack.totals import ACE, AFTER_DRAW, BUST, NATURAL, SHOWDOWN
 from upcard.jit.kernels import i64, kernel_helper, u64
@@ -30,11 +40,13 @@ class ActiveHand(NamedTuple):
         total: Its total, as `totals` numbers them.
         turn: The kind of decision that it faces, one of `policy.TURNS`.
         position: Its place among the round's hands, from 0.
+        size: How many cards it holds.
     """
 
     total: int
     turn: int
     position: int
+    size: int
 
 
 class RoundState(NamedTuple):
@@ -68,14 +80,20 @@ def start_round(table: Table, number: int) -> RoundState:
 def opening_state(table: Table, total: int, upcard: int, dealer: int) -> RoundState:
     """Return the state of a round that has just been dealt."""
     turn = PAIR if table.first_card == table.second_card else FIRST
-    hand = ActiveHand(i64(total), i64(turn), i64(0))
+    hand = ActiveHand(i64(total), i64(turn), i64(0), i64(2))
     return RoundState(i64(upcard), i64(dealer), hand, i64(1), i64(0), False)
 
 
 @kernel_helper
 def is_decided_by_natural(table: Table, state: RoundState) -> bool:
-    """Return whether the player has a natural, or the peek found one. Then the hand must stand."""
+    """Return whether the player has a natural, or the peek finds one."""
     return state.hand.total == NATURAL or (state.dealer == NATURAL and table.peek)
+
+
+@kernel_helper
+def action_at_natural(early_surrender: bool, action: int) -> int:
+    """Return what is left of a first action if a natural decides: at most an early surrender."""
+    return SURRENDER if early_surrender and action == SURRENDER else STAND
 
 
 @kernel_helper
@@ -85,13 +103,15 @@ def play_action(table: Table, state: RoundState, action: int) -> RoundState:
     if action == HIT:
         hand = _draw_to(table, hand)
         if hand.total != BUST:
+            if hand.size == table.charlie and state.hand_count == 1:
+                return _updated(state, hand, charlie_payoff(state.dealer), True)
             return _updated(state, hand, state.payoff, False)
     elif action == DOUBLE:
         return _settle_hand(table, state, _draw_to(table, hand), DOUBLED_BET)
     elif action == SPLIT:
         return _split(table, state)
     elif action == SURRENDER:
-        return _updated(state, hand, surrender_payoff(state.dealer), True)
+        return _updated(state, hand, surrender_payoff(table.early_surrender, state.dealer), True)
     return _settle_hand(table, state, hand, ONE_BET)
 
 
@@ -102,27 +122,40 @@ def showdown_payoff(total: int, dealer: int, bet: int) -> int:
 
 
 @kernel_helper
-def surrender_payoff(dealer: int) -> int:
-    """Return the payoff of a late surrender. A natural that no peek found takes the whole bet."""
-    return -ONE_BET if dealer == NATURAL else -ONE_BET // 2
+def surrender_payoff(early_surrender: bool, dealer: int) -> int:
+    """Return the payoff of a surrender. After a late one, a natural takes the whole bet."""
+    return -ONE_BET if dealer == NATURAL and not early_surrender else -ONE_BET // 2
+
+
+@kernel_helper
+def charlie_payoff(dealer: int) -> int:
+    """Return the payoff of a Charlie, which beats everything but a natural."""
+    return -ONE_BET if dealer == NATURAL else ONE_BET
+
+
+@kernel_helper
+def insurance_payoff(dealer: int) -> int:
+    """Return the payoff of insurance, a side bet of a half that pays 2 to 1 on a natural."""
+    return ONE_BET if dealer == NATURAL else -ONE_BET // 2
 
 
 @kernel_helper
 def split_hands_may_act(table: Table) -> bool:
-    """Return False for split aces, which get one card each and must stand."""
-    may_act: bool = table.first_card != ACE
+    """Return False for split aces that get one card each and must stand."""
+    may_act: bool = table.first_card != ACE or table.hit_split_aces
     return may_act
 
 
 @kernel_helper
 def _draw_to(table: Table, hand: ActiveHand) -> ActiveHand:
     total = AFTER_DRAW[u64(hand.total), draw(table)]
-    return ActiveHand(i64(total), i64(LATER), hand.position)
+    return ActiveHand(i64(total), i64(LATER), hand.position, hand.size + 1)
 
 
 @kernel_helper
 def _split_hand(table: Table, position: int) -> ActiveHand:
-    return ActiveHand(i64(table.split_totals[position]), i64(SPLIT_HAND), i64(position))
+    turn = LATER if table.first_card == ACE and table.hit_split_aces else SPLIT_HAND
+    return ActiveHand(i64(table.split_totals[position]), i64(turn), i64(position), i64(2))
 
 
 @kernel_helper

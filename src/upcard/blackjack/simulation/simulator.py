@@ -18,26 +18,30 @@ from upcard.blackjack.simulation.dealing import Table, new_table
 from upcard.blackjack.simulation.round import (
     DOUBLED_BET,
     ONE_BET,
+    RoundState,
+    action_at_natural,
+    insurance_payoff,
     is_decided_by_natural,
     play_action,
     start_round,
 )
-from upcard.blackjack.totals import NATURAL
+from upcard.blackjack.totals import ACE, NATURAL
 from upcard.core.errors import whole_number
 from upcard.core.progress import OnProgress, Progress, ignore_progress
 from upcard.core.seeds import Key, choose_seed, stream_key
-from upcard.jit.kernels import kernel, kernel_helper, u64
+from upcard.jit.kernels import i64, kernel, kernel_helper, u64
 from upcard.runtime.executors import even_chunks, thread_workers
 
 MAX_ROUNDS = 10**13
 CHUNK_ROUNDS = 1 << 20
 
-# The outcomes are the payoffs in half bets, from the lowest up, and then a winning natural.
-_MAX_PAYOFF = DOUBLED_BET * MAX_HANDS
+# The outcomes are the payoffs in half bets, from the lowest up, and then the winning naturals.
+_MAX_PAYOFF = DOUBLED_BET * MAX_HANDS + ONE_BET
 _PAYOFFS = np.arange(-_MAX_PAYOFF, _MAX_PAYOFF + 1)
 _PUSH = _MAX_PAYOFF
 _WINNING_NATURAL = len(_PAYOFFS)
-_OUTCOMES = _WINNING_NATURAL + 1
+_INSURED_NATURAL = _WINNING_NATURAL + 1  # It wins, and its insurance loses.
+_OUTCOMES = _INSURED_NATURAL + 1
 _PADDING = 16  # Keeps two threads' tallies off one cache line.
 
 RoundTally = NDArray[np.int64]
@@ -74,22 +78,27 @@ def simulate(
     rules: Rules,
     rounds: int,
     *,
+    insure: bool = False,
     seed: int | None = None,
     workers: int | None = None,
     progress: OnProgress = ignore_progress,
 ) -> Simulation:
-    """Play `rounds` rounds with a chart. The seed decides the result, whatever the workers."""
+    """Play `rounds` rounds with a chart. The seed decides the result, whatever the workers.
+
+    With `insure`, insurance is taken against every ace.
+    """
     rounds = whole_number("rounds", rounds, 2, MAX_ROUNDS)
     seed = choose_seed(seed)
     policy = policy_of(chart.codes, rules)
-    play_chunk = functools.partial(tally_rounds, rules, policy, stream_key(seed, "blackjack"))
+    key = stream_key(seed, "blackjack")
+    play_chunk = functools.partial(tally_rounds, rules, policy, key, insure=insure)
     tally = np.zeros(_OUTCOMES, np.int64)
     with thread_workers(workers) as pool:
         for chunk_tally in pool.map(play_chunk, even_chunks(rounds, CHUNK_ROUNDS)):
             tally += chunk_tally
             progress(Progress(int(tally.sum()), rounds))
 
-    payoffs = np.append(_PAYOFFS / ONE_BET, rules.blackjack_pays)
+    payoffs = np.append(_PAYOFFS / ONE_BET, [rules.blackjack_pays, rules.blackjack_pays - 0.5])
     mean = credits(tally, rules) / rounds
     sd = math.sqrt(math.fsum(tally * (payoffs - mean) ** 2) / (rounds - 1))
     return Simulation(
@@ -104,10 +113,12 @@ def simulate(
     )
 
 
-def tally_rounds(rules: Rules, policy: Policy, key: Key, rounds: range) -> RoundTally:
+def tally_rounds(
+    rules: Rules, policy: Policy, key: Key, rounds: range, *, insure: bool = False
+) -> RoundTally:
     """Play the rounds of `key` that have these numbers, and count their outcomes."""
     tally = np.zeros(_OUTCOMES + _PADDING, np.int64)
-    _play_rounds(new_table(rules, key), policy, rounds.start, rounds.stop, tally)
+    _play_rounds(new_table(rules, key), policy, insure, rounds.start, rounds.stop, tally)
     return tally[:_OUTCOMES]
 
 
@@ -119,21 +130,23 @@ def credits(tally: RoundTally, rules: Rules) -> float:
 
 def half_bets_and_naturals(tally: RoundTally) -> tuple[int, int]:
     """Return the total payoff in half bets without winning naturals, and how many those were."""
-    return int(tally[:_WINNING_NATURAL] @ _PAYOFFS), int(tally[_WINNING_NATURAL])
+    half_bets = tally[:_WINNING_NATURAL] @ _PAYOFFS - tally[_INSURED_NATURAL]
+    return int(half_bets), int(tally[_WINNING_NATURAL:].sum())
 
 
 @kernel_helper
-def _play_round(table: Table, policy: Policy, number: int) -> int:
-    """Play one round by a policy, and return its outcome."""
-    state = start_round(table, number)
-    total, turn, _ = state.hand
-    if is_decided_by_natural(table, state):
-        payoff = play_action(table, state, STAND).payoff
-        return _WINNING_NATURAL if total == NATURAL and payoff > 0 else _PUSH + payoff
+def _play_round(table: Table, policy: Policy, state: RoundState) -> int:
+    """Play a round that has been dealt by a policy, and return its outcome."""
+    total, turn, _, _ = state.hand
+    if total == NATURAL:
+        return _WINNING_NATURAL if play_action(table, state, STAND).payoff > 0 else _PUSH
 
     actions = policy[u64(state.upcard)]
     row = table.first_card if turn == PAIR else total
-    state = play_action(table, state, actions[u64(turn), u64(row)])
+    action = i64(actions[u64(turn), u64(row)])
+    if is_decided_by_natural(table, state):
+        action = action_at_natural(table.early_surrender, action)
+    state = play_action(table, state, action)
     while not state.is_over:
         state = play_action(table, state, actions[u64(state.hand.turn), u64(state.hand.total)])
     return _PUSH + state.payoff
@@ -141,7 +154,12 @@ def _play_round(table: Table, policy: Policy, number: int) -> int:
 
 @kernel
 def _play_rounds(
-    tables: NDArray[np.void], policy: Policy, start: int, stop: int, tally: RoundTally
+    tables: NDArray[np.void], policy: Policy, insure: bool, start: int, stop: int, tally: RoundTally
 ) -> None:
     for number in range(start, stop):
-        tally[u64(_play_round(tables[0], policy, number))] += 1
+        state = start_round(tables[0], number)
+        outcome = _play_round(tables[0], policy, state)
+        if insure and state.upcard == ACE:
+            is_natural = outcome == _WINNING_NATURAL
+            outcome = _INSURED_NATURAL if is_natural else outcome + insurance_payoff(state.dealer)
+        tally[u64(outcome)] += 1

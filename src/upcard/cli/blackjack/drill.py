@@ -8,16 +8,18 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from upcard.cli import output
+from upcard.cli.blackjack.action_prompt import ask_for_action
+from upcard.cli.blackjack.count_flags import IndexSets, shoe_flags
 from upcard.cli.blackjack.rule_flags import rule_flags
+from upcard.cli.blackjack.shoe_drill import drill_shoe
 from upcard.cli.options import Json, Seed, flag, flag_group
-from upcard.cli.prompts import ask, until_quit
-from upcard.core.errors import InputError, whole_number
+from upcard.cli.prompts import until_quit
+from upcard.core.errors import InputError, SettingError, whole_number
 
 if TYPE_CHECKING:
-    from upcard.blackjack import Decision, Rules
+    from upcard.blackjack import Rules, ShoeSettings
     from upcard.blackjack.drills import Question
 
-_KEYS = {"stand": "s", "hit": "h", "double": "d", "split": "p", "surrender": "r"}
 _MAX_QUESTIONS = 10**9
 
 
@@ -34,8 +36,10 @@ class _DrillResult:
 
 
 @flag_group("rules", rule_flags)
+@flag_group("shoe", shoe_flags)
 def drill(
     rules: "Rules",
+    shoe: "ShoeSettings",
     chart: Annotated[
         list[str] | None,
         typer.Argument(
@@ -45,15 +49,30 @@ def drill(
     mistakes: Annotated[
         bool, typer.Option("--mistakes", help="Ask for the best play where CHART goes wrong.")
     ] = False,
+    count: Annotated[
+        str | None, flag("SYSTEM", "Deal from a shoe, and ask for this system's count too.")
+    ] = None,
+    indices: IndexSets = None,
+    ramp: Annotated[str | None, flag("RAMP", "Ask for the bets of a ramp, as 0:1,2:4.")] = None,
     n: Annotated[int, flag("N", "The number of questions.", "-n", "--n")] = 20,
     seed: Seed = None,
     as_json: Json = False,
 ) -> None:
-    """Take a quiz on a chart, and see what each mistake costs."""
+    """Take a quiz on a chart, or with --count on the rounds of a shoe."""
+    from upcard.blackjack import ShoeSettings
     from upcard.core.seeds import choose_seed
 
     n = whole_number("n", n, 1, _MAX_QUESTIONS)
     seed = choose_seed(seed)
+    if count is not None:
+        if mistakes:
+            raise SettingError(
+                "mistakes", "asks about a chart's cells, so it cannot go with --count."
+            )
+        drill_shoe(count, rules, shoe, chart, indices or [], ramp, n=n, seed=seed, as_json=as_json)
+        return
+    if indices or ramp or shoe != ShoeSettings():
+        raise InputError("--indices, --ramp and the flags of a shoe need --count SYSTEM too.")
     with output.dialogue(as_json=as_json):
         result = _run_drill(rules, chart, n, seed, only_mistakes=mistakes)
     if as_json:
@@ -94,7 +113,10 @@ def _quiz(questions: Iterable["Question"], chart_name: str) -> _DrillResult:
     result = _DrillResult()
     with until_quit():
         for question in questions:
-            action = _ask_for_action(question.decision)
+            decision = question.decision
+            hand = ",".join(decision.hand)
+            output.show("", f"You have {hand}, and the dealer shows {decision.upcard}.")
+            action = ask_for_action(list(decision.actions))
             if action == question.answer:
                 result.right += 1
                 output.show("  Right.")
@@ -107,18 +129,6 @@ def _quiz(questions: Iterable["Question"], chart_name: str) -> _DrillResult:
         summary += f" Your mistakes cost {total_cost:.1%} of one bet in all."
     output.show("", summary)
     return result
-
-
-def _ask_for_action(decision: "Decision") -> str:
-    """Show the hand, and ask until the reply is a legal action or its letter."""
-    replies = {reply: action for action in decision.actions for reply in (action, _KEYS[action])}
-    prompt = ", ".join(f"{action} ({_KEYS[action]})" for action in decision.actions)
-    output.show("", f"You have {','.join(decision.hand)}, and the dealer shows {decision.upcard}.")
-    while True:
-        reply = ask(f"{prompt} > ").lower()
-        if reply in replies:
-            return replies[reply]
-        output.show(f"  Here you can {', '.join(decision.actions)}.")
 
 
 def _correction(question: "Question", action: str, chart_name: str) -> str:

@@ -78,7 +78,7 @@ def evolve(
     out: RunFolder = None,
     as_json: Json = False,
 ) -> None:
-    """Evolve a chart from random ones, and give its exact EV."""
+    """Evolve a chart from random ones, and give its exact EV. For tags, see evolve-count."""
     from upcard import blackjack
     from upcard.display.blackjack import evolution_summary
 

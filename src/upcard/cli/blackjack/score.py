@@ -19,6 +19,9 @@ def score(
         typer.Argument(metavar="CHART", help="A chart's file, files or folder, or the name thorp."),
     ],
     rules: "Rules",
+    insure: Annotated[
+        bool, typer.Option("--insure", help="Take insurance against every ace.")
+    ] = False,
     rounds: Annotated[
         int | None, typer.Option(metavar="N", help="Also simulate this many rounds.")
     ] = None,
@@ -32,7 +35,13 @@ def score(
 
     with output.progress_bar("Scoring") as progress:
         result = blackjack.score(
-            chart, rules, rounds=rounds, seed=seed, workers=workers, progress=progress
+            chart,
+            rules,
+            insure=insure,
+            rounds=rounds,
+            seed=seed,
+            workers=workers,
+            progress=progress,
         )
     for warning in result.warnings:
         output.note(f"warning: {warning}")

@@ -4,6 +4,4 @@
 |---|---|
 | `third_card`, `third_card_table` | Look up, and compute, the equity that the third card adds |
 | `preflop`, `preflop_solving` | Follow, and compute, a solution of the betting before the flop |
-| `resolving` | Re-solve a street at each decision, and update both ranges |
-| `time_management` | Divide a contest's clock among the decisions |
 """

@@ -64,8 +64,8 @@ from upcard.poker.rules.records import (
 )
 
 STRENGTH_BANDS = 16
-VISITS, POTS, GAINS, SQUARED_GAINS = range(4)
-"""The first axis of `ResponseSearch.sums`."""
+VISITS, POTS, GAINS, SQUARED_GAINS, RISKS = range(5)
+"""The first axis of `ResponseSearch.sums`. A risk is the square of the last stake."""
 
 _FLOOR = 0.05
 """Before the tilt, an action that suits a hand perfectly gets this much more probability."""
@@ -78,6 +78,7 @@ _DECISION = np.dtype(
         ("blueprint", "f8", MAX_ACTIONS),
         ("policy", "f8", MAX_ACTIONS),
         ("values", "f8", MAX_ACTIONS),
+        ("risks", "f8", MAX_ACTIONS),
         ("classes", "i8", MAX_ACTIONS),
         ("class_sizes", "i8", ACTION_CLASSES),
         ("count", "i8"),
@@ -137,7 +138,7 @@ class ResponseSearch(NamedTuple):
             np.zeros(shape),
             np.full((*shape[:2], KEPT_SIZES), TREE_SIZE),
             np.zeros(by_band),
-            np.zeros((SQUARED_GAINS + 1, *by_band)),
+            np.zeros((RISKS + 1, *by_band)),
             new_all_in_cache(),
             *(np.zeros(2, each) for each in (HAND, ABSTRACT_STATE, _DECISION)),
         )
@@ -302,11 +303,13 @@ def _sampled_action(search: ResponseSearch, state: Record, decision: Record) -> 
 def _value_actions(search: ResponseSearch, own_seat: int) -> None:
     """Play out each action of the bot's present decision, and add up its gain."""
     hand, state, decision = search.hands[0], search.states[0], search.decisions[0]
-    blueprint_value = 0.0
+    blueprint_value = blueprint_risk = 0.0
     for action in range(decision.count):
         copy_hand(search.hands[1], hand)
         search.states[1] = search.states[0]
-        decision.values[action] = sign_for(own_seat) * _play_out(search, i64(action), own_seat)
+        payoff, stake = _play_out(search, i64(action), own_seat)
+        decision.values[action], decision.risks[action] = sign_for(own_seat) * payoff, stake**2
+        blueprint_risk += decision.blueprint[action] * decision.risks[action]
         blueprint_value += decision.blueprint[action] * decision.values[action]
     for action in range(decision.count):
         gain = decision.values[action] - blueprint_value
@@ -315,17 +318,19 @@ def _value_actions(search: ResponseSearch, own_seat: int) -> None:
         search.sums[POTS][cell] += pot_of(hand)
         search.sums[GAINS][cell] += gain
         search.sums[SQUARED_GAINS][cell] += gain * gain
+        search.sums[RISKS][cell] += decision.risks[action] - blueprint_risk
 
 
 @kernel_helper
-def _play_out(search: ResponseSearch, action: int, own_seat: int) -> float:
-    """Play the branch to its end, beginning with an action. Return seat 0's payoff."""
+def _play_out(search: ResponseSearch, action: int, own_seat: int) -> tuple[float, float]:
+    """Play the branch to its end from an action. Return seat 0's payoff, and the chips at stake."""
     hand, state, table = search.hands[1], search.states[1], search.table
     while True:
         is_call = table.layout.nodes[u64(state.node)].kind[action] == CALL
         if is_call and call_ends_all_choices(hand, table.rules.steps):
-            return called_value(search.all_ins, hand, table.rules.steps, table.deal[0].key)
+            stake = (pot_of(hand) + betting.to_call(hand)) / 2
+            return called_value(search.all_ins, hand, table.rules.steps, table.deal[0].key), stake
         _play(search, i64(1), action, own_seat)
         if not _reach_decision(search, i64(1), own_seat):
-            return float(hand.payoff)
+            return float(hand.payoff), float(abs(hand.payoff))
         action = _sampled_action(search, state, search.decisions[1])

@@ -10,7 +10,6 @@ from random import Random
 from upcard.core.bot import Bot, TrainedBy
 from upcard.core.errors import WrongGameError
 from upcard.core.game import Game
-from upcard.poker.auction.time_management import checked_iterations
 from upcard.poker.blueprint.betting_policy import Numbers
 from upcard.poker.blueprint.format_1 import strategy as format_1
 from upcard.poker.blueprint.format_1.player import AuctionPlayer
@@ -20,6 +19,7 @@ from upcard.poker.blueprint.shipped import shipped_blueprint
 from upcard.poker.blueprint.strategy import RUN_KIND, Blueprint
 from upcard.poker.bots.contest_lock import ContestLock
 from upcard.poker.range_policy import Hands, RangePolicy, own_hand
+from upcard.poker.resolving.time_management import checked_iterations
 from upcard.poker.rules import Action, Auction, Variant, View
 from upcard.runtime.files import user_path
 from upcard.runtime.run_files import BLUEPRINT_FILE
@@ -75,21 +75,22 @@ class Champion(Bot):
 
     def probabilities(self, view: View) -> Mapping[Action, float]:
         """Return the probability of each action that it might take. Asking changes nothing."""
-        return self._policy(view, own_hand(view)).of_only_hand()
+        return self.policy(view, own_hand(view)).of_only_hand()
 
     def range_probabilities(self, view: View, hands: Hands) -> Mapping[Action, Numbers]:
         """Return exactly what `probabilities` would be with each of `hands`."""
-        return self._policy(view, hands).by_action()
+        return self.policy(view, hands).by_action()
+
+    def policy(self, view: View, hands: Hands) -> RangePolicy:
+        """Return the same as a table."""
+        if action := self._locked_action(view):
+            return RangePolicy.certain(action, hands)
+        return self._player.policy(view, hands, self.clock)
 
     def finish(self, view: View, payoff: float) -> None:
         """Count the hand, and learn from it."""
         self._lock.end_hand(payoff)
         self._player.finish(view, payoff, self.clock)
-
-    def _policy(self, view: View, hands: Hands) -> RangePolicy:
-        if action := self._locked_action(view):
-            return RangePolicy.certain(action, hands)
-        return self._player.policy(view, hands, self.clock)
 
     def _locked_action(self, view: View) -> Action | None:
         is_lockable = self._locks and self.clock is not None and not view.discards

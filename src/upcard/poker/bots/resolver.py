@@ -3,7 +3,7 @@
 It follows the design of GTO Wizard's entry to MIT Pokerbots 2024 (gtowizard-ai/mitpoker-2024):
 
 - After the flop it solves the present street only. A leaf is a showdown on the present board, at
-  which draws get a boost. See `upcard.poker.auction.resolving`.
+  which draws get a boost. See `upcard.poker.resolving.unsafe`.
 - In the auction it bids 1.8 times the price at which the third card's equity breaks even. The
   multiplier stands for the extra EV that a player with three cards realises in the betting.
 - It tracks the opponent's bids, and bids at least just under a steady one.
@@ -33,34 +33,34 @@ from upcard.core.errors import SettingError
 from upcard.core.game import Game
 from upcard.core.seeds import Key
 from upcard.poker.auction.bid_history import BidHistory
-from upcard.poker.auction.decisions import ResolvedDecisions, SolveEffort
 from upcard.poker.auction.preflop import (
     follow_preflop,
     gains_from_calling,
     real_actions,
     solved_preflop,
 )
-from upcard.poker.auction.resolving import (
-    OPPONENT_FLOOR,
-    SEAT_OF_PLAYER,
-    ComboResolver,
-    StreetResolver,
-    SubgameSettings,
-    hole_size_of,
-    with_noise,
-)
 from upcard.poker.auction.third_card import third_card_values
-from upcard.poker.auction.time_management import StreetDemand, TimeManager, checked_iterations
 from upcard.poker.blueprint.format_1.replay import replay_stages
 from upcard.poker.bots.contest_lock import ContestLock
 from upcard.poker.combos import combo_index, with_third_card
 from upcard.poker.hand_strength import effective_strength
 from upcard.poker.range_policy import Hands, RangePolicy, own_hand
+from upcard.poker.resolving.decisions import ResolvedDecisions, SolveEffort
+from upcard.poker.resolving.streets import OPPONENT_FLOOR, SEAT_OF_PLAYER, hole_size_of
+from upcard.poker.resolving.time_management import StreetDemand, TimeManager, checked_iterations
+from upcard.poker.resolving.unsafe import (
+    ComboResolver,
+    NetworkResolver,
+    StreetResolver,
+    SubgameSettings,
+    with_noise,
+)
 from upcard.poker.rules import CALL, FOLD, Action, View, bid
 from upcard.poker.rules.streets import FLOP_BOARD, HOLE_CARDS, RIVER_BOARD, TURN_BOARD
 from upcard.poker.solver.betting import BetSize, BetSizes
 from upcard.poker.solver.cfr import Numbers
 from upcard.poker.starting_hands import CELL_NAMES, CELL_OF_COMBO
+from upcard.poker.value_network.network_file import read_networks
 
 _UNCLOCKED_ITERATIONS = 30
 _DEMANDS = {
@@ -76,6 +76,7 @@ _WILD_POTS, _WILD_SHARE, _WILD_RAISES_ASSUMED = 5, 0.25, 0.75
 """A raise of over 5 pots is wild, and so is an opponent who makes one raise in four like that."""
 _MIN_SOLVE_SECONDS = 0.003
 _MIN_SECONDS_FOR_RUNOUTS = {FLOP_BOARD: 20.0, TURN_BOARD: 0.5, RIVER_BOARD: 0.0}
+_MIN_SECONDS_FOR_NETWORK = {FLOP_BOARD: 0.6, TURN_BOARD: 0.15, RIVER_BOARD: math.inf}
 _INSTANT_SAMPLES = 60
 _INSTANT_BET_CHANCE = 0.8
 
@@ -88,7 +89,8 @@ class Resolver(Bot):
             without a clock it runs 30.
         bid_multiplier: It bids this multiple of the third card's break-even price.
         leaf: How a leaf is valued. "showdown" compares the hands on the present board. "allin"
-            takes their equity over all runouts, when there is time for that.
+            takes their equity over all runouts, and "network" asks the value network. Each of those
+            two is used only when there is time for it.
         boost: Whether draws count as stronger hands at a "showdown" leaf.
         bet: The one size of its bets and raises, as a fraction of the pot.
         lock: Whether, on a clock, to fold through the rest of a contest that it has already won.
@@ -104,7 +106,7 @@ class Resolver(Bot):
         self,
         iterations: int | None = None,
         bid_multiplier: float = 1.8,
-        leaf: Literal["showdown", "allin"] = "showdown",
+        leaf: Literal["showdown", "allin", "network"] = "showdown",
         boost: bool = True,
         bet: float = 0.75,
         lock: bool = False,
@@ -117,8 +119,8 @@ class Resolver(Bot):
             raise SettingError("bid_multiplier", f"must be 0 or more, not {bid_multiplier}.")
         if not 0 < bet < math.inf:
             raise SettingError("bet", f"must be a share of the pot above 0, not {bet}.")
-        if leaf not in ("showdown", "allin"):
-            raise SettingError("leaf", f"must be showdown or allin, not {leaf!r}.")
+        if leaf not in ("showdown", "allin", "network"):
+            raise SettingError("leaf", f"must be showdown, allin or network, not {leaf!r}.")
         effort = SolveEffort(
             checked_iterations(iterations), _UNCLOCKED_ITERATIONS, _MIN_SOLVE_SECONDS
         )
@@ -134,6 +136,7 @@ class Resolver(Bot):
         self._settings = SubgameSettings(
             BetSizes(sizes, sizes), _PLIES, runs_out=leaf == "allin", boost=boost, noise=noise
         )
+        self._networks = read_networks() if leaf == "network" else None
         self._time_manager = TimeManager(_DEMANDS)
         self._decisions = ResolvedDecisions(self._time_manager, effort)
 
@@ -220,11 +223,13 @@ class Resolver(Bot):
 
     def _new_street(
         self, view: View, earlier: StreetResolver | None, seconds: float
-    ) -> ComboResolver:
-        if isinstance(earlier, ComboResolver):
+    ) -> StreetResolver:
+        if isinstance(earlier, ComboResolver | NetworkResolver):
             ranges = earlier.ranges_after(view)
         else:
             ranges = _ranges_at_the_flop(view)
+        if self._networks and seconds > _MIN_SECONDS_FOR_NETWORK[len(view.board)]:
+            return NetworkResolver(view, ranges, self._settings, self._networks)
         runs_out = self._settings.runs_out and seconds > _MIN_SECONDS_FOR_RUNOUTS[len(view.board)]
         return ComboResolver(view, ranges, self._settings._replace(runs_out=runs_out))
 

@@ -6,7 +6,7 @@ The commands `play` and `advise`, and the reports of matches, all work through t
 from typing import Any
 
 from upcard.core.cards import format_cards
-from upcard.core.game import Game, Narrator
+from upcard.core.game import Game, Narrator, State
 from upcard.core.narration import HIDDEN, Event, PlayerArea, Scene
 from upcard.core.positions import prefixes, views_in_last_deal
 from upcard.poker.rules.actions import FOLD, Action, bid, read_action, word_for
@@ -41,6 +41,7 @@ class PokerNarrator(Narrator):
         self.hint_bot = hint_bot
         self._rules = rules
         self._stakes = stakes
+        self._last_parsed: tuple[str, State] | None = None
         self._seat_names = _BLIND_NAMES if any(stakes.blinds) else _SEAT_NUMBERS
         outcomes = *STREET_NAMES, *_ENDINGS, *_BID_OUTCOMES, *_GAME_LENGTHS.values()
         self.outcomes = (*self._seat_names, *outcomes)
@@ -148,7 +149,10 @@ class PokerNarrator(Narrator):
 
     def facets(self, position: str, seat: int) -> dict[str, str]:
         """Return the labels by which a report groups a finished hand: seat, ending and bids."""
-        view: View = self.game.parse(position).view(seat)
+        # A report asks about both seats in turn, and parsing is most of the work.
+        if self._last_parsed is None or self._last_parsed[0] != position:
+            self._last_parsed = position, self.game.parse(position)
+        view: View = self._last_parsed[1].view(seat)
         stages = view.history()
         last_with_moves = max((index for index, each in enumerate(stages) if each.moves), default=0)
         facets = {

@@ -26,6 +26,7 @@ Nothing is sampled or pruned, so a solve is deterministic. The arrays that `Solv
 returns go by hand index.
 """
 
+import functools
 import itertools
 import queue
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -35,11 +36,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from upcard.jit.kernels import entry_point
-from upcard.jit.simd_floats import LANES, FloatArray, aligned_zeros
+from upcard.jit.simd_floats import LANES, FloatArray, StoredFloats, aligned_zeros, narrowed, widened
 from upcard.learn.cfr.regrets import DEFAULT_VARIANT, NEGLIGIBLE, VARIANTS, CfrVariant
 from upcard.poker.solver.deals import ROOT_BOARD, Deal, Records
 from upcard.poker.solver.decision_nodes import BEST_RESPONSE, EVALUATE, UPDATE, CfrTables, PassSpec
-from upcard.poker.solver.public_tree import FlatTree, Node
+from upcard.poker.solver.public_tree import FIRST_ROOT_ROW, FlatTree, Node
 from upcard.poker.solver.schedule import TraversalSchedule
 from upcard.poker.solver.terminal_nodes import TerminalBuffers
 from upcard.poker.solver.traversal import DOWN, LOCK, NO_LOCK, FlatGame, TraversalScratch, traverse
@@ -52,7 +53,11 @@ LeafValues = Callable[[int, Sequence[Node], int, tuple[Numbers, Numbers]], Numbe
 """Takes a board, some leaves, a player and both players' reach. Returns that player's
 counterfactual values. The arrays are [leaf, hand]."""
 
+TABLE_TYPES = {32: np.float32, 16: np.uint16}
+"""By the bits of an entry. `jit.simd_floats` explains how 16 bits hold a float."""
+
 _THIS_THREAD = Workers()
+_KEPT_EVALUATIONS = 8
 
 
 class NodeLock(NamedTuple):
@@ -82,6 +87,7 @@ class Solver:
         locks: The decisions whose frequencies are fixed.
         leaf_values: Evaluates the leaves, if the tree has a depth limit.
         workers: The threads that share each pass. Their number changes no result.
+        bits: The size of a regret or a strategy sum, if the tables are not `saved`.
         saved: What `state` returned. With "sums" alone, the solver can be read but cannot iterate.
     """
 
@@ -95,6 +101,7 @@ class Solver:
         locks: Iterable[NodeLock] = (),
         leaf_values: LeafValues | None = None,
         workers: Workers = _THIS_THREAD,
+        bits: int = 32,
         saved: _State | None = None,
     ) -> None:
         self.tree = tree
@@ -102,8 +109,9 @@ class Solver:
         self.variant = variant
         self.workers = workers
         self.schedule = TraversalSchedule(tree, deal.boards)
-        self._weights = weights
+        self._weights = list(weights)
         self._leaf_values = leaf_values
+        self._evaluations: dict[tuple[int, int, PassSpec], FloatArray] = {}
         self._branch_chunks = self.schedule.branch_chunks(workers.count)
 
         sizes = self.schedule.sizes
@@ -112,7 +120,10 @@ class Solver:
         self._idle_scratch = queue.SimpleQueue[TraversalScratch]()
         self._idle_scratch.put(self._scratch)
 
-        self._state = saved or {name: aligned_zeros(sizes.entries) for name in table_names(variant)}
+        self._state = saved or {
+            name: aligned_zeros(sizes.entries, dtype=TABLE_TYPES[bits])
+            for name in table_names(variant)
+        }
         self.iterations = int(self._state.get("iterations", 0))
         sums = self._state["sums"]
         regrets = self._state.get("regrets", sums)
@@ -120,12 +131,11 @@ class Solver:
         self._average = CfrTables(sums, regrets, sums)
 
         root_reach = aligned_zeros(2, deal.max_width)
-        for player in (0, 1):
-            indices = deal.hand_indices(ROOT_BOARD, player)
-            root_reach[player, : len(indices)] = weights[player][indices]
         self._game = FlatGame(
             deal, tree.segments, tree.decisions, tree.batches, root_reach, *self._add_locks(locks)
         )
+        for player in (0, 1):
+            self.set_range(player, weights[player])
 
     def load(self) -> None:
         """Load or compile the kernel now, so that a clock need not count that time."""
@@ -134,12 +144,25 @@ class Solver:
 
     def iterate(self, count: int = 1) -> None:
         """Run `count` iterations. Each updates one player's regrets, and then the other's."""
-        is_predictive = self.variant.is_predictive
         for _ in range(count):
-            discount = self.variant.discount(self.iterations + 1)
             for traverser in (0, 1):
-                self._run_pass(self.current, PassSpec(traverser, UPDATE, discount, is_predictive))
+                self._update(traverser)
             self.iterations += 1
+
+    def iterate_once(self, values_of: int) -> Numbers:
+        """Run one iteration, and return a player's counterfactual values at the root in it."""
+        for traverser in (0, 1):
+            self._update(traverser)
+            if traverser == values_of:
+                values = self._root_values(traverser)
+        self.iterations += 1
+        return values
+
+    def set_range(self, player: int, weights: Numbers) -> None:
+        """Change a player's range at the root. The regrets and strategy sums stay."""
+        indices = self.deal.hand_indices(ROOT_BOARD, player)
+        self._weights[player] = weights
+        self._game.root_reach[player, : len(indices)] = weights[indices]
 
     def state(self) -> _State:
         """Return all that later iterations depend on. The tables are not copied."""
@@ -154,36 +177,60 @@ class Solver:
         self._run_pass(
             self._average, PassSpec(player, BEST_RESPONSE if best_response else EVALUATE)
         )
-        values = self._read_row(self.schedule.steps[0], self.tree.root, player)
+        values = self._root_values(player)
         return float((values * self._weights[player]).sum())
 
     def exploitability(self) -> float:
         """Return the mean gain of the two best responses, summed over pairs of hands like `value`.
 
-        The game is zero-sum, so the sum of the two values is also the sum of the two gains.
+        In a zero-sum game the players' own values cancel out, and need not be computed.
         """
-        return sum(self.value(player, best_response=True) for player in (0, 1)) / 2
+        gains = sum(self.value(player, best_response=True) for player in (0, 1))
+        return (gains if self.tree.is_zero_sum else gains - self.value(0) - self.value(1)) / 2
 
-    def counterfactual_values(self, board: int, nodes: Sequence[Node], player: int) -> Numbers:
-        """Return the values of the average strategies, [node, hand], at nodes of one segment."""
-        spec = PassSpec(player, EVALUATE)
-        steps = self.schedule.steps
-        visit = self._visit_steps(board, nodes[0])
-        if board == ROOT_BOARD:
-            self._run_pass(self._average, spec)
-        else:
-            needed = np.concatenate([self.schedule.path_to(visit.start), steps[visit]])
-            self._run_steps(self._average, spec, needed)
-        return np.array([self._read_row(steps[visit.start], node, player) for node in nodes])
+    def counterfactual_values(
+        self, board: int, nodes: Sequence[Node], player: int, *, best_response: bool = False
+    ) -> Numbers:
+        """Return the values, [node, hand], at nodes of one segment. `value` explains the rest."""
+        addresses = [self.tree.addresses[node] for node in nodes]
+        key = (
+            board,
+            addresses[0].segment,
+            PassSpec(player, BEST_RESPONSE if best_response else EVALUATE),
+        )
+        rows = self._evaluations.get(key)
+        if rows is None:
+            rows = self._segment_values(*key)
+            if "regrets" not in self._state:  # Its strategies are final, so its values are too.
+                kept = list(self._evaluations.items())[1 - _KEPT_EVALUATIONS :]
+                self._evaluations = dict([*kept, (key, rows.copy())])
+        return self._by_hand_index(rows[[address.row for address in addresses]], board, player)
 
     def strategy(self, board: int, node: Node) -> Numbers:
         """Return a decision's average strategy, [action, hand], with zeros for a blocked hand."""
         if len(node.children) == 1:
             return self._by_hand_index(np.ones((1, self.deal.max_width)), board, node.player)
-        sums = self._entries(self._average.strategy_sums, board, node).astype(np.float64)
+        sums = widened(self._entries(self._average.strategy_sums, board, node)).astype(np.float64)
         is_unreached = sums.sum(axis=0) < NEGLIGIBLE
         sums += is_unreached  # Such a hand plays uniformly.
         return self._by_hand_index(sums / sums.sum(axis=0), board, node.player)
+
+    def _segment_values(self, board: int, segment: int, spec: PassSpec) -> FloatArray:
+        """Evaluate the average strategies. Return a segment's scratch rows, [row, position]."""
+        steps = self.schedule.steps
+        visit = self.schedule.visit_steps(board, segment)
+        if board == ROOT_BOARD:
+            self._run_pass(self._average, spec)
+        else:
+            needed = np.concatenate([self.schedule.path_to(visit.start), steps[visit]])
+            self._run_steps(self._average, spec, needed)
+        rows = self._scratch.rows.reshape(-1, self.deal.max_width)
+        return rows[steps[visit.start]["first_row"] :][: self.tree.summaries[segment].rows]
+
+    def _update(self, traverser: int) -> None:
+        discount = self.variant.discount(self.iterations + 1)
+        spec = PassSpec(traverser, UPDATE, discount, self.variant.is_predictive)
+        self._run_pass(self.current, spec)
 
     def _run_pass(self, tables: CfrTables, spec: PassSpec) -> None:
         """Traverse the whole tree, with the branches shared among the threads if possible."""
@@ -210,15 +257,15 @@ class Solver:
         """Take steps on this thread, and pause at the depth limit to evaluate its leaves."""
         start = 0
         if self._leaf_values:
-            is_last_street = self.deal.boards["street"][steps["board"]] == self.tree.streets - 1
-            reaches_leaves = is_last_street & (steps["directions"] == DOWN)
+            is_down = steps["directions"] == DOWN
+            reaches_leaves = is_down & self._is_last_street[steps["board"]]
             # A leaf's value may depend on both ranges, and a pass carries only the opponent's. So
             # the opponent's pass goes down beside this one, to carry the traverser's.
             opponent_spec = PassSpec(1 - spec.traverser, EVALUATE)
-            opponent_scratch = self._new_scratch(aligned_zeros(*self._frontier_buffers.shape))
+            opponent_scratch = self._opponent_scratch
             for pause in np.flatnonzero(reaches_leaves).tolist():
                 chunk = steps[start : pause + 1]
-                steps_down = chunk[chunk["directions"] == DOWN]
+                steps_down = chunk[is_down[start : pause + 1]]
                 _traverse(self._game, tables, opponent_scratch, steps_down, opponent_spec)
                 _traverse(self._game, tables, self._scratch, chunk, spec)
                 self._evaluate_leaves(chunk[-1], spec.traverser, opponent_scratch.frontier_buffers)
@@ -242,10 +289,20 @@ class Solver:
 
         values = self._leaf_values(board, leaves, traverser, (reach_of(0), reach_of(1)))
         indices = self.deal.hand_indices(board, traverser)
-        for leaf, by_position in enumerate(values[:, indices]):
-            batch, lane = divmod(leaf, LANES)
+        by_position = values[:, indices]
+        for batch in range(batches):
+            by_lane = by_position[batch * LANES : (batch + 1) * LANES]
             buffer = self._frontier_buffers[first_value_buffer + batch].reshape(-1, LANES)
-            buffer[: len(indices), lane] = by_position
+            buffer[: len(indices), : len(by_lane)] = by_lane.T
+
+    @functools.cached_property
+    def _is_last_street(self) -> NDArray[np.bool_]:
+        is_last: NDArray[np.bool_] = self.deal.boards["street"] == self.tree.streets - 1
+        return is_last
+
+    @functools.cached_property
+    def _opponent_scratch(self) -> TraversalScratch:
+        return self._new_scratch(aligned_zeros(*self._frontier_buffers.shape))
 
     def _add_locks(self, locks: Iterable[NodeLock]) -> tuple[Records, FloatArray]:
         """Start the locked hands at their frequencies. Return the locks as `FlatGame` has them."""
@@ -254,13 +311,16 @@ class Solver:
         first_frequency = 0
         in_table_order = sorted(locks, key=lambda lock: self._first_entry(lock.board, lock.node))
         for board, node, by_index in in_table_order:
-            frequencies = np.zeros_like(self._entries(self.current.strategy_sums, board, node))
+            frequencies = np.zeros(
+                (len(node.children), self._width(board, node.player)), np.float32
+            )
             indices = self.deal.hand_indices(board, node.player)
             frequencies[:, : len(indices)] = by_index[:, indices]
             if "regrets" in self._state:
                 is_locked = frequencies.any(axis=0)
                 for table in (self.current.strategy, self.current.regrets):
-                    np.copyto(self._entries(table, board, node), frequencies, where=is_locked)
+                    stored = narrowed(frequencies, table.dtype)
+                    np.copyto(self._entries(table, board, node), stored, where=is_locked)
             step_up = self.schedule.steps[self._visit_steps(board, node)[-1]]
             if step_up["first_lock"] == NO_LOCK:
                 step_up["first_lock"] = len(records)
@@ -287,18 +347,17 @@ class Solver:
         earlier = self.tree.addresses[node].earlier_actions * self._width(board, node.player)
         return int(step["table"][node.player]) + earlier
 
-    def _entries(self, table: FloatArray, board: int, node: Node) -> FloatArray:
+    def _entries(self, table: StoredFloats, board: int, node: Node) -> StoredFloats:
         """Return a view of a decision's entries in a table, [action, position]."""
         start = self._first_entry(board, node)
         actions = len(node.children)
         width = self._width(board, node.player)
         return table[start : start + actions * width].reshape(actions, width)
 
-    def _read_row(self, step: Any, node: Node, player: int) -> Numbers:
-        """Return the values that the latest pass has left in a node's row."""
-        row = int(step["first_row"]) + self.tree.addresses[node].row
-        by_position = self._scratch.rows[row * self.deal.max_width :]
-        return self._by_hand_index(by_position, int(step["board"]), player)
+    def _root_values(self, player: int) -> Numbers:
+        """Return the values that the latest pass has left in the root's row."""
+        by_position = self._scratch.rows[FIRST_ROOT_ROW * self.deal.max_width :]
+        return self._by_hand_index(by_position, ROOT_BOARD, player)
 
     def _by_hand_index(self, by_position: NDArray[Any], board: int, player: int) -> Numbers:
         indices = self.deal.hand_indices(board, player)
@@ -307,12 +366,12 @@ class Solver:
         return by_index
 
 
-_machine_code: Callable[..., None] | None = None
+_machine_code: dict[np.dtype[Any], Callable[..., None]] = {}
 
 
-def _traverse(*arguments: Any) -> None:
+def _traverse(game: FlatGame, tables: CfrTables, *arguments: Any) -> None:
     """Call `traverse` without Numba's check of the types, which takes longer than a small pass."""
-    global _machine_code
-    if _machine_code is None:
-        _machine_code = entry_point(traverse, *arguments)
-    _machine_code(*arguments)
+    dtype = tables.regrets.dtype
+    if dtype not in _machine_code:
+        _machine_code[dtype] = entry_point(traverse, game, tables, *arguments)
+    _machine_code[dtype](game, tables, *arguments)

@@ -12,7 +12,17 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from upcard.jit.kernels import kernel_helper
-from upcard.jit.simd_floats import LANES, FloatArray, add_to, broadcast, load, prefetch, store
+from upcard.jit.simd_floats import (
+    LANES,
+    FloatArray,
+    StoredFloats,
+    add_to,
+    broadcast,
+    load,
+    prefetch,
+    store,
+    store_one,
+)
 from upcard.learn.cfr.regrets import NEGLIGIBLE, Discount, discounted
 
 UPDATE, EVALUATE, BEST_RESPONSE = range(3)
@@ -34,9 +44,9 @@ class CfrTables(NamedTuple):
         strategy_sums: The player's own reach of each action, summed over the iterations.
     """
 
-    strategy: FloatArray
-    regrets: FloatArray
-    strategy_sums: FloatArray
+    strategy: StoredFloats
+    regrets: StoredFloats
+    strategy_sums: StoredFloats
 
 
 class PassSpec(NamedTuple):
@@ -200,5 +210,5 @@ def apply_lock(
             if spec.mode == UPDATE:
                 for action in range(actions):
                     entry = action * width + hand
-                    frequency = frequencies[entry]
-                    tables.strategy[table + entry] = tables.regrets[table + entry] = frequency
+                    store_one(tables.strategy, table + entry, frequencies[entry])
+                    store_one(tables.regrets, table + entry, frequencies[entry])

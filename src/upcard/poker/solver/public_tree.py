@@ -46,6 +46,8 @@ class Node:
         end: The kind of terminal node, chance node or leaf that this is. None at a decision.
         stake: What a player who folds here, or loses the showdown, pays the other.
         action: The name of the action that led here.
+        rake: What the house takes from the winner here, or in halves from a split pot.
+        follows_call_by_0: Whether player 0 has ended a street here by calling a bet.
     """
 
     player: int = 0
@@ -53,6 +55,8 @@ class Node:
     end: RoundEnd | None = None
     stake: float = 0.0
     action: str = ""
+    rake: float = 0.0
+    follows_call_by_0: bool = False
 
     def depth_first(self) -> "Iterator[Node]":
         """Yield this node, and then each child with all that lies under it."""
@@ -84,7 +88,7 @@ BATCH = np.dtype(
         ("rows", "i4", LANES),
         ("reach_rows", "i4", (2, LANES)),
         ("showdown_stakes", "f4", LANES),  # 0 in a lane that is not a showdown.
-        ("fold_payoffs", "f4", (2, LANES)),  # To each player. 0 in a lane that is not a fold.
+        ("fold_payoffs", "f4", (2, LANES)),  # To each player, whichever hand is stronger.
         ("has_showdown", "i4"),
     ]
 )
@@ -146,6 +150,7 @@ class FlatTree:
         summaries: A summary of each segment.
         addresses: Where each node lies.
         streets: The number of streets.
+        is_zero_sum: Whether no node has a rake.
     """
 
     def __init__(self, root: Node) -> None:
@@ -157,6 +162,7 @@ class FlatTree:
         self.summaries = flattener.summaries
         self.addresses = flattener.addresses
         self.streets = self.summaries[-1].street + 1
+        self.is_zero_sum = not any(node.rake for node in self.addresses)
 
 
 class _TreeFlattener:
@@ -236,10 +242,12 @@ class _TreeFlattener:
             rows[lane] = address.row
             reach_rows[0][lane], reach_rows[1][lane] = address.reach_row
             if node.end is RoundEnd.SHOWDOWN:
-                showdown_stakes[lane] = node.stake
+                # Each pays half of the rake, and the loser then pays that much less to the winner.
+                showdown_stakes[lane] = node.stake - node.rake / 2
+                fold_payoffs[0][lane] = fold_payoffs[1][lane] = 0 - node.rake / 2
             elif node.end is RoundEnd.FOLD:
                 fold_payoffs[node.player][lane] = -node.stake
-                fold_payoffs[1 - node.player][lane] = node.stake
+                fold_payoffs[1 - node.player][lane] = node.stake - node.rake
         return rows, reach_rows, showdown_stakes, fold_payoffs, any(showdown_stakes)
 
 

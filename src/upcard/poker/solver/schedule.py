@@ -92,15 +92,12 @@ class GameSizes(NamedTuple):
         """The lengths of one thread's rows, and of each of its `TerminalBuffers`."""
         return self.rows * self.max_width, self.buffer_floats, self.buffer_floats, CARD_SUMS_SIZE
 
-    def memory_bytes(self, tables: int, threads: int) -> int:
-        """Return the memory of a solver with this many tables and threads."""
-        floats = (
-            tables * self.entries
-            + self.frontier_buffers * self.buffer_floats
-            + threads * sum(self.scratch_floats)
-        )
+    def memory_bytes(self, tables: int, threads: int, bits: int) -> int:
+        """Return the memory of a solver with this many tables, threads, and bits for an entry."""
+        floats = self.frontier_buffers * self.buffer_floats + threads * sum(self.scratch_floats)
         hand_bytes = HAND.itemsize + _LEVEL_BYTES  # There is at most one level for each hand.
-        return floats * FLOAT_BYTES + self.hands * hand_bytes + self.steps * STEP.itemsize
+        records = self.hands * hand_bytes + self.steps * STEP.itemsize
+        return tables * self.entries * bits // 8 + floats * FLOAT_BYTES + records
 
 
 class TraversalSchedule:

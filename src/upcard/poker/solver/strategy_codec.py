@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from upcard.jit.kernels import kernel, kernel_helper, u64
-from upcard.jit.simd_floats import FloatArray, aligned_zeros
+from upcard.jit.simd_floats import FloatArray, StoredFloats, aligned_zeros, load_one, store_one
 from upcard.learn.cfr.regrets import NEGLIGIBLE
-from upcard.poker.solver.cfr import Numbers, Solver
+from upcard.poker.solver.cfr import TABLE_TYPES, Numbers, Solver
 from upcard.poker.solver.deals import Deal, PrivateHands, Records
 from upcard.poker.solver.public_tree import FlatTree, Node
 from upcard.poker.solver.schedule import TraversalSchedule
@@ -42,9 +42,9 @@ class _Conversion(NamedTuple):
     """An operation on every infoset, and its arrays. Those that it does not use are empty."""
 
     operation: int
-    sums: FloatArray
+    sums: StoredFloats
+    current_strategy: StoredFloats
     packed: PackedStrategy = np.empty(0, np.uint16)
-    current_strategy: FloatArray = np.empty(0, np.float32)
     current_weights: FloatArray = np.empty((2, 0), np.float32)  # [player, hand index]
 
 
@@ -77,7 +77,7 @@ class StrategyCodec:
             deal, tree.segments, tree.decisions, masks, starts, earlier_hands
         )
 
-    def final_sums(self, solver: Solver, weights: list[Numbers]) -> FloatArray:
+    def final_sums(self, solver: Solver, weights: list[Numbers]) -> StoredFloats:
         """Return a finished solver's strategy sums, so that it can be freed before they are packed.
 
         Where a hand almost never reaches a node, its average strategy dates from the first
@@ -99,17 +99,19 @@ class StrategyCodec:
         return conversion.sums
 
     def pack(
-        self, schedule: TraversalSchedule, sums: FloatArray, workers: Workers
+        self, schedule: TraversalSchedule, sums: StoredFloats, workers: Workers
     ) -> PackedStrategy:
         """Return the average strategy of some strategy sums."""
         packed = np.empty(self.size, np.uint16)
-        self._run(_Conversion(_PACK, sums, packed), schedule, workers)
+        self._run(_Conversion(_PACK, sums, sums[:0], packed), schedule, workers)
         return packed
 
-    def unpack(self, schedule: TraversalSchedule, packed: PackedStrategy) -> FloatArray:
+    def unpack(
+        self, schedule: TraversalSchedule, packed: PackedStrategy, bits: int = 32
+    ) -> StoredFloats:
         """Return strategy sums whose average is the packed strategy."""
-        sums = aligned_zeros(schedule.sizes.entries)
-        self._run(_Conversion(_UNPACK, sums, packed), schedule, Workers())
+        sums = aligned_zeros(schedule.sizes.entries, dtype=TABLE_TYPES[bits])
+        self._run(_Conversion(_UNPACK, sums, sums[:0], packed), schedule, Workers())
         return sums
 
     def strategy(self, packed: PackedStrategy, board: int, node: Node) -> Numbers:
@@ -140,7 +142,7 @@ class StrategyCodec:
 def _convert(
     layout: _PackedLayout, conversion: _Conversion, steps: Records, live_ranks: NDArray[np.int64]
 ) -> None:
-    operation, sums, packed, current, current_weights = conversion
+    operation, sums, current, packed, current_weights = conversion
     for step in steps:
         if not step.directions & DOWN:
             continue
@@ -181,21 +183,23 @@ def _rank_live_hands(layout: _PackedLayout, board: Any, ranks: NDArray[np.int64]
 
 @kernel_helper
 def _add_current_strategy(
-    sums: FloatArray, current: FloatArray, entry: int, width: int, actions: int, weight: float
+    sums: StoredFloats, current: StoredFloats, entry: int, width: int, actions: int, weight: float
 ) -> None:
     total = 0.0
     for action in range(actions):
-        total += max(current[u64(entry + action * width)], 0.0)
+        total += max(load_one(current, entry + action * width), 0.0)
     if total >= NEGLIGIBLE:
         scale = weight / total
         for action in range(actions):
-            action_entry = u64(entry + action * width)
-            sums[action_entry] += max(current[action_entry], 0.0) * scale
+            place = entry + action * width
+            store_one(
+                sums, place, load_one(sums, place) + max(load_one(current, place), 0.0) * scale
+            )
 
 
 @kernel_helper
 def _pack_infoset(
-    sums: FloatArray,
+    sums: StoredFloats,
     entry: int,
     width: int,
     actions: int,
@@ -205,17 +209,17 @@ def _pack_infoset(
 ) -> None:
     total = cumulative = 0.0
     for action in range(actions):
-        total += sums[u64(entry + action * width)]
+        total += load_one(sums, entry + action * width)
     uniform_weight = 1.0 if total < NEGLIGIBLE else 0.0
     scale = ALWAYS / (total + uniform_weight * actions)
     for action in range(actions - 1):
-        cumulative += sums[u64(entry + action * width)] + uniform_weight
+        cumulative += load_one(sums, entry + action * width) + uniform_weight
         packed[u64(packed_entry + action * packed_width)] = int(cumulative * scale + 0.5)
 
 
 @kernel_helper
 def _unpack_infoset(
-    sums: FloatArray,
+    sums: StoredFloats,
     entry: int,
     width: int,
     actions: int,
@@ -229,5 +233,5 @@ def _unpack_infoset(
         cumulative = float(
             packed[u64(packed_entry + action * packed_width)] if is_stored else ALWAYS
         )
-        sums[u64(entry + action * width)] = cumulative - previous
+        store_one(sums, entry + action * width, cumulative - previous)
         previous = cumulative

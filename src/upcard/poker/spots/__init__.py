@@ -4,7 +4,8 @@ This package is the user's side of `poker.solver`.
 
 | Step | Modules |
 |---|---|
-| Describe a spot | `spot`, `spot_file`, `spot_toml`, `spot_errors`, `bet_sizes`, `numbers` |
+| Describe a spot | `spot`, `spot_values`, `spot_errors`, `bet_sizes`, `numbers` |
+| Read its file | `spot_file`, `spot_toml` |
 | Turn it into the solver's game | `game`, `lines`, `locks`, `leaves` |
 | Solve it | `solving`, `estimates`, `stopping` |
 | Read the result | `solution`, `situation`, `range_stats`, `hand_kinds`, `equities` |

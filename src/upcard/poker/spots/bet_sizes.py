@@ -1,4 +1,4 @@
-"""Parsing bet and raise sizes as people write them, such as "50%", "25 75", "3x" and "allin"."""
+"""Parsing sizes as people write them, such as "50%", "25 75", "3x", "2e" and "allin"."""
 
 import re
 from typing import Any
@@ -19,6 +19,7 @@ _COMMA_IN_A_NUMBER = re.compile(
     r"(?<![0-9.])(?:[0-9]{1,12},(?:[0-9](?: ?%|(?![^ ,;]))|[0-9]{1,12} ?c)|[0-9],[0-9]{1,2} ?x)"
 )
 _ALL_IN = re.compile(r"a|all[- ]?in")
+_GEOMETRIC = re.compile(r"(?P<bets>[1-9][0-9]?)?e")
 _ADVICE = 'Write a share of the pot as "50%", a raise as "3x", an amount as "20 chips", or "allin".'
 
 
@@ -60,8 +61,10 @@ def _with_unit(text: str, *, is_raise: bool) -> str:
     return f"{text}%"
 
 
-def parse_size(text: str) -> BetSize:
-    """Return the size that `text` names."""
+def parse_size(text: str, streets_left: int = 1) -> BetSize:
+    """Return the size that `text` names. A bare "e" is spread over the streets that are left."""
+    if geometric := _GEOMETRIC.fullmatch(text.lower()):
+        return BetSize("geometric", int(geometric["bets"] or streets_left))
     if _ALL_IN.fullmatch(text.lower()):
         return BetSize("allin")
     found = _SIZE.fullmatch(" ".join(text.lower().split()))

@@ -8,7 +8,7 @@ from upcard.poker.solver.cfr import Numbers, Solver
 from upcard.poker.solver.deals import ROOT_BOARD
 from upcard.poker.solver.public_tree import FlatTree, Node, RoundEnd
 from upcard.poker.solver.runouts import BoardTree
-from upcard.poker.spots.spot import RIVER_CARDS
+from upcard.poker.spots.spot_values import RIVER_CARDS
 from upcard.runtime.executors import even_chunks
 
 _BOARDS_AT_ONCE = 100  # Three-card hands on all the boards after a flop would take a gigabyte.

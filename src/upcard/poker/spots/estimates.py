@@ -1,5 +1,6 @@
 """How much memory a solve needs, which is known before any of it is allocated."""
 
+import functools
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,11 +10,13 @@ from upcard.poker.spots.game import SpotGame
 from upcard.poker.spots.spot import Spot
 from upcard.poker.spots.spot_file import as_spot
 from upcard.poker.spots.stopping import SolveSettings
+from upcard.poker.spots.trimming import depth_limits, trimmed_trees
+from upcard.runtime import memory
 from upcard.runtime.executors import worker_count
 from upcard.runtime.files import PathLike
-from upcard.runtime.memory import bytes_text, free_bytes, require_memory
 
-_WAYS_TO_SHRINK = "fewer sizes, narrower ranges or a lower max_raises."
+_SHARE_OF_FREE_MEMORY = 0.8
+"""A solve that would take more in 32 bits gets 16, which leaves room to read its solution."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,8 @@ class Estimate:
         decisions: The decision nodes of the betting tree, which is the same on every board.
         boards: The boards that are solved, over all streets, after suit isomorphism.
         combos: The number of hands that oop and ip can hold.
+        bits: The size of each regret and strategy sum that `memory_bytes` is for.
+        advice: If the spot does not fit, the changes with which it would.
     """
 
     memory_bytes: int
@@ -33,6 +38,8 @@ class Estimate:
     decisions: int
     boards: int
     combos: tuple[int, int]
+    bits: int = 32
+    advice: str = ""
 
     @property
     def fits(self) -> bool:
@@ -45,7 +52,11 @@ class Estimate:
 
 
 def estimate(
-    spot: Spot | PathLike, *, variant: str = DEFAULT_VARIANT, workers: int | None = None
+    spot: Spot | PathLike,
+    *,
+    variant: str = DEFAULT_VARIANT,
+    workers: int | None = None,
+    bits: int | None = None,
 ) -> Estimate:
     """Work out how large a solve would be, without allocating its memory.
 
@@ -53,6 +64,7 @@ def estimate(
         spot: A `Spot`, the path of a spot file, or the name of an example.
         variant: The variant of CFR, as in `solve`. The predictive ones need half as much again.
         workers: The number of threads, each of which needs a little memory. None means all cores.
+        bits: 32 or 16, as in `solve`.
 
     Returns:
         The memory that it needs, and the size of its game.
@@ -65,13 +77,17 @@ def estimate(
         >>> size.boards, size.memory_bytes < 100_000_000
         (49, True)
     """
-    game = SpotGame(as_spot(spot))
+    game, workers = SpotGame(as_spot(spot)), worker_count(workers)
+    settings = with_bits(SolveSettings(variant=variant), bits, game, workers)
+    needed, free = memory_needed(game, settings, workers), memory.free_bytes()
     return Estimate(
-        memory_bytes=memory_needed(game, SolveSettings(variant=variant), worker_count(workers)),
-        free_bytes=free_bytes(),
+        memory_bytes=needed,
+        free_bytes=free,
         decisions=len(game.tree.decisions),
         boards=len(game.runouts.boards),
         combos=game.combos,
+        bits=settings.bits,
+        advice=_advice(game, settings, workers, free) if needed > free else "",
     )
 
 
@@ -79,19 +95,37 @@ def memory_needed(game: SpotGame, settings: SolveSettings, workers: int) -> int:
     """Return the bytes that a solver of this game allocates."""
     branches = int((game.runouts.boards["street"] == 1).sum())
     threads = max(1, min(workers, branches))
-    return game.sizes.memory_bytes(len(table_names(VARIANTS[settings.variant])), threads)
+    tables = len(table_names(VARIANTS[settings.variant]))
+    return game.sizes.memory_bytes(tables, threads, settings.bits) + game.leaf_bytes()
+
+
+def with_bits(
+    settings: SolveSettings, bits: int | None, game: SpotGame, workers: int
+) -> SolveSettings:
+    """Return the settings with the `bits` that were given, or else with 16 if 32 would be tight."""
+    if bits is None:
+        needed = memory_needed(game, settings.replace(bits=32), workers)
+        bits = 32 if needed <= _SHARE_OF_FREE_MEMORY * memory.free_bytes() else 16
+    return settings.replace(bits=bits)
 
 
 def require_memory_for(game: SpotGame, settings: SolveSettings, workers: int) -> None:
-    """Refuse a solve that does not fit, and suggest a depth limit with which it would."""
+    """Refuse a solve that does not fit, and say with which changes it would."""
+    advice = functools.partial(_advice, game, settings, workers)
+    memory.require_memory("the spot", memory_needed(game, settings, workers), advice)
 
-    def advice(free: int) -> str:
-        for streets in range(game.streets - 1, 0, -1):
-            shallower = SpotGame(Spot(**game.spot.to_json() | {"streets": streets, "lock": []}))
-            needed = memory_needed(shallower, settings, workers)
-            if needed <= free:
-                size = bytes_text(needed)
-                return f"With streets = {streets} it needs {size}. Or use {_WAYS_TO_SHRINK}"
-        return f"Use {_WAYS_TO_SHRINK}"
 
-    require_memory("the spot", memory_needed(game, settings, workers), advice)
+def _advice(game: SpotGame, settings: SolveSettings, workers: int, free: int) -> str:
+    """Return the mildest changes with which a spot would fit, and a depth limit that would do."""
+    sentences = []
+    smallest = settings.replace(bits=16)
+    if settings.bits == 32 and (needed := memory_needed(game, smallest, workers)) <= free:
+        return f"With --bits 16 it needs {memory.bytes_text(needed)}."
+    for candidates in (trimmed_trees(game.spot), depth_limits(game.spot)):
+        for changes, spot in candidates:
+            if (needed := memory_needed(SpotGame(spot), smallest, workers)) <= free:
+                sentences.append(f"With {changes} it needs {memory.bytes_text(needed)} in 16 bits.")
+                break
+    return " ".join(
+        [*sentences, f"{'Or use' if sentences else 'Use'} fewer sizes or narrower ranges."]
+    )

@@ -4,11 +4,20 @@ import functools
 import math
 from typing import Any
 
+import numpy as np
+
 from upcard.poker.isomorphism import SuitPermutation
 from upcard.poker.ranges.printing import combo_names
-from upcard.poker.solver.betting import CHIP_DECIMALS, BettingRules, betting_tree, chips_text
+from upcard.poker.solver.betting import (
+    CHIP_DECIMALS,
+    BettingRules,
+    Rake,
+    Thresholds,
+    betting_tree,
+    chips_text,
+)
 from upcard.poker.solver.card_removal import CardRemoval
-from upcard.poker.solver.cfr import Solver
+from upcard.poker.solver.cfr import LeafValues, Solver
 from upcard.poker.solver.deals import Deal, count_live_hands
 from upcard.poker.solver.public_tree import FlatTree, RoundEnd
 from upcard.poker.solver.runouts import BoardTree, symmetries_of
@@ -17,8 +26,12 @@ from upcard.poker.solver.strategy_codec import StrategyCodec
 from upcard.poker.spots import precision
 from upcard.poker.spots.leaves import LeafEvaluator, as_leaf_values
 from upcard.poker.spots.locks import locks_on_boards, parse_locks
-from upcard.poker.spots.spot import PLAYERS, Spot, is_depth_limited, streets_to_come
+from upcard.poker.spots.spot import PLAYERS, Spot, is_depth_limited, streets_to_come, uses_network
 from upcard.poker.spots.spot_errors import SpotError, errors_at
+from upcard.poker.value_network.board_tables import table_bytes
+from upcard.poker.value_network.evaluation import NetworkLeaves
+from upcard.poker.value_network.network_file import ValueNetworks, read_networks
+from upcard.runtime.executors import Workers
 
 
 class SpotGame:
@@ -28,6 +41,7 @@ class SpotGame:
 
     Attributes:
         streets: The number of streets that have betting.
+        uses_network: Whether a value network values its leaves.
         root: The root of the betting tree.
         locks: The spot's node locks.
         hand_sizes: The number of cards in each player's hands.
@@ -43,24 +57,34 @@ class SpotGame:
     def __init__(self, spot: Spot, evaluator: LeafEvaluator | None = None) -> None:
         if evaluator and not is_depth_limited(spot):
             raise SpotError(("streets",), "it must stop before the river for leaves to be valued.")
+        if evaluator and spot.rake:
+            raise SpotError(("rake",), "a leaf evaluator must value a game without rake.")
         self.spot = spot
         self._evaluator = evaluator
         all_streets = streets_to_come(spot)
-        betting_streets = all_streets[: spot.streets]
-        self.streets = len(betting_streets)
+        self.streets = len(all_streets[: spot.streets])
 
         self._cards_per_deal = [1] * (self.streets - 1)
         last = RoundEnd.SHOWDOWN
-        if evaluator:
+        self.uses_network = uses_network(spot) and not evaluator
+        if evaluator or self.uses_network:
             last = RoundEnd.LEAF
         elif is_depth_limited(spot) and spot.leaf == "allin":
             last = RoundEnd.CHANCE
             self._cards_per_deal.append(len(all_streets) - self.streets)
 
-        sizes = [(spot.choices(street, 0), spot.choices(street, 1)) for street in betting_streets]
+        all_sizes = [(spot.choices(street, 0), spot.choices(street, 1)) for street in all_streets]
+        sizes, self._later_sizes = all_sizes[: self.streets], all_sizes[self.streets :]
         with errors_at("sizes"):
             betting = BettingRules(
-                spot.pot, min(spot.stack), sizes, spot.chip, spot.max_raises, last
+                spot.pot,
+                min(spot.stack),
+                sizes,
+                spot.chip,
+                spot.max_raises,
+                last,
+                thresholds=Thresholds(spot.add_allin, spot.force_allin, spot.merge),
+                rake=Rake(spot.rake, math.inf if spot.rake_cap is None else spot.rake_cap),
             )
             self.root = betting_tree(betting)
         self.locks = parse_locks(spot, self.root, self.streets)
@@ -144,15 +168,35 @@ class SpotGame:
 
     def solver(self, **options: Any) -> Solver:
         """Return a solver for this game. The `options` are passed on to `Solver`."""
-        leaf_values = None
-        if self._evaluator:
-            all_chips = self.spot.pot + 2 * min(self.spot.stack)
-            leaf_values = as_leaf_values(self._evaluator, self.runouts, all_chips)
+        leaf_values = self._leaf_values(options.get("workers", Workers()))
         locks = locks_on_boards(self.locks, self.runouts)
         weights = self.solver_weights
         return Solver(
             self.tree, self.deal, weights, locks=locks, leaf_values=leaf_values, **options
         )
+
+    @functools.cached_property
+    def networks(self) -> ValueNetworks:
+        """The value networks that the spot names, or else the shipped ones."""
+        with errors_at("networks"):
+            return read_networks(self.spot.networks)
+
+    def leaf_bytes(self) -> int:
+        """Return the memory that the leaves' values need."""
+        if not self.uses_network:
+            return 0
+        boards = np.count_nonzero(self.runouts.boards["street"] == self.streets - 1)
+        return int(boards) * table_bytes(self.combos)
+
+    def _leaf_values(self, workers: Workers) -> LeafValues | None:
+        all_chips = self.spot.pot + 2 * min(self.spot.stack)
+        if not self.uses_network:
+            return self._evaluator and as_leaf_values(self._evaluator, self.runouts, all_chips)
+        later = self._later_sizes
+        if not self.spot.max_raises:
+            later = [(oop._replace(raises=()), ip._replace(raises=())) for oop, ip in later]
+        leaves = NetworkLeaves(self.networks, self.runouts, all_chips, later, workers)
+        return leaves.for_ranges(self.solver_weights)
 
     def _symmetries(self) -> list[SuitPermutation]:
         """Return the suit permutations that leave the board, ranges and locks as they are."""

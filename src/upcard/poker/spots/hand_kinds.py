@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from upcard.core.cards import RANKS, SUITS
 from upcard.poker.evaluator.strengths import category, evaluate
 from upcard.poker.evaluator.tables import CATEGORIES, FLUSH, STRAIGHT, STRAIGHT_OUTS
-from upcard.poker.spots.spot import RIVER_CARDS
+from upcard.poker.spots.spot_values import RIVER_CARDS
 
 Members = NDArray[np.bool_]
 

@@ -1,9 +1,7 @@
 """Depth-limited solving with the user's own leaf evaluator, such as a value network.
 
 The evaluator returns EVs in chips, and the solver wants counterfactual values, so this module
-converts between them. It also corrects the EVs so that the game stays zero-sum, as DeepStack does
-(Moravčík et al. 2017, "DeepStack: Expert-Level Artificial Intelligence in Heads-Up No-Limit
-Poker").
+converts between them. It also corrects the EVs so that the game stays zero-sum.
 """
 
 from collections.abc import Callable, Sequence
@@ -15,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from upcard.core.errors import InputError
 from upcard.poker.solver.card_removal import CardRemoval
 from upcard.poker.solver.cfr import LeafValues, Numbers
+from upcard.poker.solver.depth_limit import zero_sum_evs
 from upcard.poker.solver.public_tree import Node
 from upcard.poker.solver.runouts import BoardTree
 
@@ -59,20 +58,15 @@ def as_leaf_values(evaluator: LeafEvaluator, runouts: BoardTree, all_chips: floa
     ) -> Numbers:
         stakes = np.array([node.stake for node in nodes])
         cards = runouts.board + runouts.dealt[board]
-        opposing_reach, payoffs = [], []
+        opposing_reach, evs = [], []
         for player in (0, 1):
             unblocked = np.array(list(map(card_removal[player].unblocked_reach, reach[1 - player])))
             unblocked[:, np.isin(hands[player], cards).any(axis=1)] = 0
             leaves = Leaves(cards, player, 2 * stakes, all_chips / 2 - stakes, hands, reach)
-            evs = _checked_evs(evaluator(leaves), is_live=unblocked > 0)
+            evs.append(_checked_evs(evaluator(leaves), is_live=unblocked > 0))
             opposing_reach.append(unblocked)
-            payoffs.append(evs - stakes[:, None])
-
-        # An evaluator may hand out more or less than the pot. The players share the difference.
-        excess = sum((reach[p] * opposing_reach[p] * payoffs[p]).sum(axis=1) for p in (0, 1))
-        matchup_weights = (reach[0] * opposing_reach[0]).sum(axis=1)
-        corrections = excess / np.where(matchup_weights > 0, 2 * matchup_weights, np.inf)
-        values: Numbers = (payoffs[traverser] - corrections[:, None]) * opposing_reach[traverser]
+        payoffs = zero_sum_evs(evs, reach, opposing_reach, 2 * stakes)[traverser] - stakes[:, None]
+        values: Numbers = payoffs * opposing_reach[traverser]
         return values
 
     return leaf_values

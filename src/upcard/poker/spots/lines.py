@@ -8,7 +8,7 @@ from upcard.core.cards import CARD_NAMES, CARD_PATTERN, card_named
 from upcard.core.errors import InputError, quoted
 from upcard.poker.solver.betting import CHIP_DECIMALS, bet_total_of
 from upcard.poker.solver.public_tree import Node, RoundEnd
-from upcard.poker.spots.spot import RIVER_CARDS
+from upcard.poker.spots.spot_values import RIVER_CARDS
 
 ANY_CARD = -1
 

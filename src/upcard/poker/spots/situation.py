@@ -2,14 +2,15 @@
 
 import functools
 from collections.abc import Callable
+from random import Random
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from upcard.core.cards import CARD_NAMES, format_cards
+from upcard.core.cards import CARD_NAMES, Cards, format_cards, parse_cards
 from upcard.core.displayable import Displayable
-from upcard.poker.combos import all_combos, mask_of, subset_numbers
+from upcard.poker.combos import all_combos, combo_index, mask_of, subset_numbers
 from upcard.poker.isomorphism import IDENTITY
 from upcard.poker.ranges.printing import combo_names
 from upcard.poker.solver.cfr import Numbers, Solver
@@ -17,7 +18,7 @@ from upcard.poker.solver.public_tree import Node
 from upcard.poker.solver.strategy_codec import PackedStrategy
 from upcard.poker.spots.equities import showdown_margins
 from upcard.poker.spots.game import SpotGame
-from upcard.poker.spots.lines import Line, card_comes_next
+from upcard.poker.spots.lines import Line, action_named, card_comes_next
 from upcard.poker.spots.locks import locked_combos
 from upcard.poker.spots.precision import LEAST_OPPOSING_SHARE
 from upcard.poker.spots.range_stats import RangeArrays, RangeStats, ratio_or_nan, summarise_range
@@ -134,6 +135,46 @@ class Situation(Displayable):
         frequencies = ratio_or_nan(by_cell, by_cell.sum(axis=1, keepdims=True))
         return frequencies.reshape(GRID_SIDE, GRID_SIDE, -1)
 
+    def action_named(self, word: str) -> str:
+        """Return the action that a word such as "call" or "b50" names, or raise `InputError`."""
+        return self.actions[action_named(self._line.node, word)]
+
+    def strategy_of(self, hand: Cards) -> list[float]:
+        """Return how often a hand of the player to act takes each action. This computes no EV."""
+        frequencies: list[float] = self._strategy_here()[:, self._index_of(hand)].tolist()
+        return frequencies
+
+    def best_response_evs(self, hand: Cards) -> dict[str, float]:
+        """Return each action's EV for such a hand, if it plays its best from then on.
+
+        That is fairer to a rare action than `action_evs`, since a hand's later play is least
+        accurate where it seldom comes. The result is empty where EVs are undefined.
+        """
+        node = self._line.node
+        evs = self._evs(node.children, node.player, best_response=True)[:, self._index_of(hand)]
+        return {} if np.isnan(evs).any() else dict(zip(self.actions, evs.tolist(), strict=True))
+
+    def deal_hands(self, rng: Random) -> tuple[str, str]:
+        """Draw a hand for oop and one for ip, at a node whose `probability` is not 0."""
+        runouts = self._game.runouts
+        [oop] = rng.choices(range(len(self._reach[0])), self._likelihoods(0).tolist())
+        can_meet = (runouts.holdings[1].masks & runouts.holdings[0].masks[oop]) == 0
+        [ip] = rng.choices(range(len(can_meet)), (self._reach[1] * can_meet).tolist())
+        first, second = (
+            format_cards(hands.cards[index, ::-1].tolist())
+            for hands, index in zip(runouts.holdings, (oop, ip), strict=True)
+        )
+        return first, second
+
+    def range_of(self, player: str) -> Numbers:
+        """Return the weights with which "oop" or "ip" comes here, as `Range.weights` has them."""
+        number = PLAYERS.index(player)
+        weights = np.zeros(len(self._game.ranges[number]))
+        weights[self._game.runouts.combos[number]] = self._reach_from(
+            self._game.given_weights[number], number
+        )
+        return weights
+
     def to_json(self) -> dict[str, Any]:
         """Return what `upcard solution --json` prints."""
         return {
@@ -219,20 +260,33 @@ class Situation(Displayable):
             return [np.zeros(len(weights)) for weights in reach]
         return showdown_margins(self._cards, self._game.hand_sizes, self._game.ranges, reach)
 
+    def _accurate_opposing_reach(self, player: int) -> Numbers:
+        """Return the reach that each hand can meet, or 0 where its value is mostly error."""
+        reach = self._opposing_reach[player]
+        return np.where(reach > self._noise_level(1 - player), reach, 0.0)
+
+    def _evs(self, nodes: list[Node], player: int, *, best_response: bool = False) -> Numbers:
+        """Return [node, hand] for this node or its children, with NaN where an EV is undefined."""
+        board, hands = self._canonical(player, len(self._line.dealt))
+        reader = self._reader()
+        values = reader.counterfactual_values(board, nodes, player, best_response=best_response)
+        payoffs = ratio_or_nan(values[:, hands], self._accurate_opposing_reach(player))
+        # The solver's payoffs count half of the first pot, and all that was paid since, as a cost.
+        return payoffs + self._game.spot.pot / 2 + self._paid[player]
+
+    def _index_of(self, hand: Cards) -> int:
+        """Return the index of a hand of the player to act."""
+        combos = self._game.runouts.combos[self._line.node.player]
+        [index] = np.flatnonzero(combos == combo_index(parse_cards(hand)))
+        return int(index)
+
     def _range_stats(self, player: int) -> RangeStats:
         game, node = self._game, self._line.node
         is_live = self._is_live[player]
         acts_here = self.player == PLAYERS[player]
 
-        opposing_reach = self._opposing_reach[player][is_live]
-        is_accurate = opposing_reach > self._noise_level(1 - player)
-        opposing_reach = np.where(is_accurate, opposing_reach, 0.0)
-
-        board, hands = self._canonical(player, len(self._line.dealt))
-        nodes = [node, *node.children] if acts_here else [node]
-        values = self._reader().counterfactual_values(board, nodes, player)[:, hands][:, is_live]
-        # The solver's payoffs count half of the first pot, and all that was paid since, as a cost.
-        evs = ratio_or_nan(values, opposing_reach) + game.spot.pot / 2 + self._paid[player]
+        opposing_reach = self._accurate_opposing_reach(player)[is_live]
+        evs = self._evs([node, *node.children] if acts_here else [node], player)[:, is_live]
         node_evs, action_evs = evs[0], evs[1:]
         margins = ratio_or_nan(self._showdown_margins[player], opposing_reach)
 

@@ -9,8 +9,10 @@ from upcard.poker.solver.cfr import Solver
 from upcard.poker.solver.schedule import TraversalSchedule
 from upcard.poker.solver.strategy_codec import PackedStrategy
 from upcard.poker.spots.game import SpotGame
+from upcard.poker.spots.leaf_errors import LeafError, measured_error
 from upcard.poker.spots.lines import follow_line
 from upcard.poker.spots.situation import Situation
+from upcard.poker.spots.spot import is_depth_limited
 from upcard.poker.spots.stopping import ExploitabilityCheck
 from upcard.runtime.memory import bytes_text, free_bytes
 
@@ -23,19 +25,21 @@ class Solution(Displayable):
     Attributes:
         spot: What was solved.
         ev: The EVs of oop and ip: the chips that each takes from the pot, minus those that it still
-            puts in. They add up to the pot.
+            puts in. They add up to the pot, less the mean rake.
         exploitability: The mean of what the two best responses would gain, in % of the pot.
         iterations: The number of iterations of CFR.
         seconds: The time that they took.
         checks: Each measurement on the way, as `iterations`, `exploitability` and `seconds`.
         target: The exploitability that was asked for, in % of the pot, or None.
         memory_bytes: The memory of the solver's arrays.
+        bits: The size of each regret and strategy sum in the solve.
         run: The folder in which the solution is stored, or None.
 
     Args:
         game: The spot's betting tree, boards and hands.
         strategy: The strategies, in their stored form.
         first_ev: The EV of oop.
+        second_ev: That of ip, if it is not the rest of the pot.
     """
 
     def __init__(
@@ -48,6 +52,8 @@ class Solution(Displayable):
         target: float | None,
         memory_bytes: int,
         run: Path | None,
+        second_ev: float | None = None,
+        bits: int = 32,
     ) -> None:
         if len(strategy) != game.codec.size:
             raise InputError(f"{run} is damaged: its strategy is not that of its spot.")
@@ -55,7 +61,8 @@ class Solution(Displayable):
         self._strategy = strategy
         self._solver: Solver | None = None
         self.spot = game.spot
-        self.ev = (first_ev, game.spot.pot - first_ev)
+        self.ev = (first_ev, game.spot.pot - first_ev if second_ev is None else second_ev)
+        self.bits = bits
         self.iterations, self.exploitability, self.seconds = checks[-1]
         self.checks = checks
         self.target = target
@@ -66,6 +73,16 @@ class Solution(Displayable):
     def combos(self) -> tuple[int, int]:
         """The number of hands that oop and ip can hold."""
         return self._game.combos
+
+    @property
+    def is_estimate(self) -> bool:
+        """Whether the solve has a depth limit. The leaves' error is not in `exploitability`."""
+        return is_depth_limited(self.spot)
+
+    @property
+    def estimate_error(self) -> LeafError | None:
+        """How far off the shipped value network was on test spots, if the solve has used it."""
+        return measured_error(self.spot) if self._game.uses_network else None
 
     @property
     def frequencies(self) -> dict[str, float]:
@@ -93,10 +110,13 @@ class Solution(Displayable):
             "exploitability": self.exploitability,
             "iterations": self.iterations,
             "memory_bytes": self.memory_bytes,
+            "bits": self.bits,
             "seconds": self.seconds,
             "target": self.target,
             "combos": list(self.combos),
             "frequencies": self.frequencies,
+            "is_estimate": self.is_estimate,
+            "estimate_error": self.estimate_error._asdict() if self.estimate_error else None,
             "run": str(self.run.absolute()) if self.run else None,
             "spot": self.spot.to_json(),
         }
@@ -114,11 +134,12 @@ class Solution(Displayable):
         """Return a solver that holds the strategies. It is large, so it is made on first use."""
         if self._solver is None:
             game = self._game
-            needed = game.sizes.memory_bytes(tables=1, threads=1)
-            if needed > free_bytes():
+            bits = self.bits if game.sizes.memory_bytes(1, 1, self.bits) < free_bytes() else 16
+            if (needed := game.sizes.memory_bytes(1, 1, bits)) > free_bytes():
                 raise InputError(
                     f"this solution's values need {bytes_text(needed)} of free memory."
                 )
             schedule = TraversalSchedule(game.tree, game.deal.boards)
-            self._solver = game.solver(saved={"sums": game.codec.unpack(schedule, self._strategy)})
+            sums = game.codec.unpack(schedule, self._strategy, bits)
+            self._solver = game.solver(saved={"sums": sums})
         return self._solver

@@ -1,7 +1,7 @@
 """Solving a spot from start to finish, as a run that can be stopped and resumed.
 
 While a solve goes on, its checkpoint holds `Solver.state` with "checks" and "seconds". A finished
-one holds the packed "strategy", with "checks", "ev" and "memory_bytes".
+one holds the packed "strategy", with "checks", "ev", "memory_bytes", and with rake "ip_ev".
 """
 
 import time
@@ -14,7 +14,7 @@ from upcard.core.errors import InputError, InputWarning, SettingError, quoted, w
 from upcard.core.progress import OnProgress, ignore_progress
 from upcard.learn.cfr.regrets import DEFAULT_VARIANT, VARIANTS
 from upcard.poker.solver.cfr import Solver
-from upcard.poker.spots.estimates import memory_needed, require_memory_for
+from upcard.poker.spots.estimates import memory_needed, require_memory_for, with_bits
 from upcard.poker.spots.game import SpotGame
 from upcard.poker.spots.leaves import LeafEvaluator
 from upcard.poker.spots.solution import Solution
@@ -23,6 +23,7 @@ from upcard.poker.spots.spot_errors import SpotError
 from upcard.poker.spots.spot_file import as_spot
 from upcard.poker.spots.stopping import (
     DEFAULT_TARGET,
+    ITERATIONS_WITH_A_NETWORK,
     ExploitabilityCheck,
     SolveSettings,
     next_check,
@@ -45,6 +46,7 @@ def solve(
     iterations: int | None = None,
     seconds: float | None = None,
     variant: str = DEFAULT_VARIANT,
+    bits: int | None = None,
     leaf_evaluator: LeafEvaluator | None = None,
     workers: int | None = None,
     out: PathLike | None = None,
@@ -58,11 +60,14 @@ def solve(
         spot: A `Spot`, the path of a spot file, or the name of an example: "river", "turn", "flop"
             or "auction".
         target: The exploitability at which to stop, in % of the pot. If no limit is given, it is
-            0.5. With a target alone, the solve gives up after 100,000 iterations.
+            0.5. With a target alone, the solve gives up after 100,000 iterations, or after
+            150 with the leaf "network".
         iterations: The most iterations, from 1 to 1,000,000.
         seconds: The most time, in seconds.
         variant: How regrets are discounted: "linear", "cfr+", "dcfr", "dcfr4", "dcfr+", "pcfr+" or
             "pdcfr+".
+        bits: The size of each regret and strategy sum, 32 or 16. By default it is 16 only if memory
+            is short. That halves the memory, and adds a little noise.
         leaf_evaluator: A function that takes `Leaves` and returns the EV of each hand at each leaf.
             The spot must have a depth limit, and `out` must be None.
         workers: The number of threads. None means all cores. It does not change the result.
@@ -94,8 +99,13 @@ def solve(
     game = SpotGame(as_spot(spot), leaf_evaluator)
     if leaf_evaluator is not None and game.spot.leaf != "allin":
         warn_about_input("the spot's leaf is not used, since leaf_evaluator values the leaves.")
+    if game.uses_network:
+        game.networks  # noqa: B018  A wrong file is refused before the run is made.
+        if iterations is None and seconds is None:
+            settings = settings.replace(iterations=ITERATIONS_WITH_A_NETWORK)
     game.require_precision()
     workers = worker_count(workers)
+    settings = with_bits(settings, bits, game, workers)
     require_memory_for(game, settings, workers)
     if out is None:
         return _SolveJob(game, settings, None, workers, progress).complete()
@@ -135,19 +145,24 @@ def read_solution(run: PathLike) -> Solution:
 
 def resume_solve(run: Run, workers: int, progress: OnProgress) -> Solution:
     """Continue a reopened run to its end, or return its solution if it is finished."""
+    game, settings = stored_game(run)
+    if not run.is_finished:
+        game.require_precision()
+        require_memory_for(game, settings, workers)
+    return _SolveJob(game, settings, run, workers, progress).complete()
+
+
+def stored_game(run: Run) -> tuple[SpotGame, SolveSettings]:
+    """Return what a run was started with. One under another `RULES_VERSION` is refused."""
     run.require_rules(RULES_VERSION)
     with stored_settings(run.folder):
         settings = SolveSettings(**run.manifest.settings["solve"])
         try:
             # Any warning about the spot was given when the run began.
             with warnings.catch_warnings(action="ignore", category=InputWarning):
-                game = SpotGame(Spot(**run.manifest.settings["spot"]))
+                return SpotGame(Spot(**run.manifest.settings["spot"])), settings
         except SpotError as error:
             raise SettingError("spot", str(error)) from None
-    if not run.is_finished:
-        game.require_precision()
-        require_memory_for(game, settings, workers)
-    return _SolveJob(game, settings, run, workers, progress).complete()
 
 
 @dataclass(frozen=True)
@@ -173,6 +188,8 @@ class _SolveJob:
             checkpoint["strategy"],
             tuple(_checks_in(checkpoint)),
             first_ev=float(checkpoint["ev"]),
+            second_ev=float(checkpoint["ip_ev"]) if "ip_ev" in checkpoint else None,
+            bits=self.settings.bits,
             target=self.settings.target,
             memory_bytes=int(checkpoint["memory_bytes"]),
             run=run.folder if run else None,
@@ -189,9 +206,13 @@ class _SolveJob:
         # The tables are taken out of the checkpoint, so that nothing else keeps them alive.
         state = {name: checkpoint.pop(name) for name in checkpoint.keys() - {"checks", "seconds"}}
         with thread_workers(self.workers) as pool:
-            solver = game.solver(variant=VARIANTS[self.settings.variant], workers=pool, saved=state)
+            variant, bits = VARIANTS[self.settings.variant], self.settings.bits
+            solver = game.solver(variant=variant, workers=pool, bits=bits, saved=state)
             self._iterate(solver, checks, seconds)
-            ev = game.spot.pot / 2 + solver.value(0) / game.matchup_weight
+            evs = {
+                name: np.array(game.spot.pot / 2 + solver.value(player) / game.matchup_weight)
+                for player, name in enumerate(["ev"] if game.tree.is_zero_sum else ["ev", "ip_ev"])
+            }
             schedule = solver.schedule
             sums = game.codec.final_sums(solver, game.solver_weights)
             del solver, state  # The packed strategy takes the memory of the regrets.
@@ -199,7 +220,7 @@ class _SolveJob:
         return {
             "strategy": strategy,
             "checks": np.array(checks),
-            "ev": np.array(ev),
+            **evs,
             "memory_bytes": np.array(memory_needed(game, self.settings, self.workers)),
         }
 

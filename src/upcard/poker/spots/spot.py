@@ -4,7 +4,6 @@ The pydantic models here mirror the tables of a spot file, and check every value
 """
 
 import functools
-import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
@@ -16,34 +15,42 @@ from pydantic import (
     ConfigDict,
     Field,
     ValidationError,
-    ValidationInfo,
     model_validator,
 )
 
-from upcard.core.cards import format_cards, parse_cards
-from upcard.core.errors import InputError, suggestion, warn_about_input
+from upcard.core.cards import parse_cards
+from upcard.core.errors import SettingError, quoted, suggestion, warn_about_input
 from upcard.poker.combos import all_combos, mask_of
 from upcard.poker.ranges import Range
 from upcard.poker.ranges.parsing import parse_range
-from upcard.poker.ranges.range import range_in_file
-from upcard.poker.ranges.range_file import names_a_file
 from upcard.poker.solver.betting import MAX_RAISES, BetSize, BetSizes
 from upcard.poker.solver.cfr import Numbers
 from upcard.poker.sparse_range import SparseRange
 from upcard.poker.spots.bet_sizes import checked_size_texts, parse_size
 from upcard.poker.spots.numbers import as_number, as_whole_number
 from upcard.poker.spots.spot_errors import SpotError, errors_at
+from upcard.poker.spots.spot_values import (
+    FLOP_CARDS,
+    absolute_path,
+    as_player_table,
+    board_text,
+    both_stacks,
+    checked_rake,
+    locked_share,
+    lower_case,
+    player_table,
+    range_text,
+    rejoin_decimal_keys,
+    require_an_action,
+    truth_value,
+    without_numpy,
+)
 
 PLAYERS = ("oop", "ip")
 STREETS = ("flop", "turn", "river")
-FLOP_CARDS = 3
-RIVER_CARDS = 5
 
 _DEFAULT_SIZES = {"bet": ("75%",), "raise_": ("3x",)}
 _MAX_CHIPS = 10**9
-_PERCENTAGE = re.compile(r"\s*(?P<number>\d+(\.\d+)?)\s*%\s*")
-_FREQUENCY = re.compile(r"[01]|[01]?[.,][0-9]+")
-_TRUTH_VALUES = {"true": True, "false": False}
 
 
 @functools.lru_cache(maxsize=32)
@@ -52,95 +59,11 @@ def cached_range(text: str) -> Range:
     return Range.from_weights(parse_range(text).weights)
 
 
-def _board_text(given: Any) -> str:
-    cards = parse_cards(given, "the board")
-    if not FLOP_CARDS <= len(cards) <= RIVER_CARDS:
-        raise InputError(f"a board has 3, 4 or 5 cards, not {len(cards)}.")
-    return format_cards(cards)
-
-
-def _range_text(given: Any) -> str:
-    """Check a range, and return its text. That of a file is written out, so the file can go."""
-    if isinstance(given, list | tuple) and all(isinstance(term, str) for term in given):
-        given = ",".join(given)
-    if not isinstance(given, str | Range):
-        raise InputError(f'a range is text such as "QQ+,AKs", not {given!r}.')
-    if isinstance(given, Range):
-        return str(given)
-    hands = Range(given)
-    return str(hands) if names_a_file(given) else given
-
-
-def _both_stacks(given: Any) -> Any:
-    given = as_number(given, is_stack=True)
-    stacks = given if isinstance(given, list | tuple) else (given, given)
-    if len(stacks) != 2:
-        raise InputError("give one number for both players, or two as in [400, 380].")
-    return stacks
-
-
-def _as_player_table(given: Any) -> Any:
-    """A player may be given as just a range."""
-    return {"range": given} if isinstance(given, str | Range) else given
-
-
-def _player_table(given: Any, info: ValidationInfo) -> Any:
-    """From a file that has the ranges of both players, each player takes its own."""
-    table = _as_player_table(given)
-    if not (isinstance(table, Mapping) and names_a_file(table.get("range"))):
-        return table
-    with errors_at("range"):
-        return {**table, "range": range_in_file(table["range"], str(info.field_name))}
-
-
-def _lower_case(given: Any) -> Any:
-    return given.strip().lower() if isinstance(given, str) else given
-
-
-def _truth_value(given: Any) -> Any:
-    return _TRUTH_VALUES.get(_lower_case(given), given) if isinstance(given, str) else given
-
-
-def _locked_share(given: Any) -> str | float:
-    """Check what a lock gives one action: a frequency, a range, or "rest"."""
-    if isinstance(given, str) and _FREQUENCY.fullmatch(given.strip()):
-        given = as_number(given)
-    if isinstance(given, int | float) and not isinstance(given, bool):
-        if not 0 <= given <= 1:
-            raise InputError(f"a frequency is from 0 to 1, not {given}.")
-        return float(given)
-    percentage = _PERCENTAGE.fullmatch(given) if isinstance(given, str) else None
-    if percentage:
-        number = percentage["number"]
-        raise InputError(
-            f'write {float(number) / 100:g} for a frequency, or "{number}%:1" for the best hands.'
-        )
-    return "rest" if _lower_case(given) == "rest" else _range_text(given)
-
-
-def rejoin_decimal_keys(strategy: Any) -> Any:
-    """TOML reads the key b13.5, unless it is quoted, as the key 5 in a table b13."""
-    if not isinstance(strategy, dict):
-        return strategy
-    rejoined = {}
-    for action, share in strategy.items():
-        if isinstance(share, dict) and share and all(str(key).isdecimal() for key in share):
-            rejoined.update({f"{action}.{decimals}": value for decimals, value in share.items()})
-        else:
-            rejoined[action] = share
-    return rejoined
-
-
-def _require_an_action(strategy: dict[str, Any]) -> dict[str, Any]:
-    if not strategy:
-        raise InputError('it names no action. Write it as { b50 = "QQ+", x = "rest" }.')
-    return strategy
-
-
 _NUMBER = BeforeValidator(as_number)
 _WHOLE_NUMBER = BeforeValidator(as_whole_number)
 _Chips = Annotated[float, Field(le=_MAX_CHIPS, strict=True)]
 _Stack = Annotated[_Chips, Field(ge=0), _NUMBER]
+_Threshold = Annotated[float, Field(ge=0, le=1000, strict=True), _NUMBER]
 _Bets = Annotated[
     tuple[str, ...], BeforeValidator(lambda given: checked_size_texts(given, is_raise=False))
 ]
@@ -171,11 +94,13 @@ class Sizing(_SpotTable):
     """Sizes of bet and raise. Where one is None, it comes from a more general table.
 
     Attributes:
-        bet: The sizes of a bet, such as "50%", "20 chips" or "allin".
+        bet: The sizes of a bet, such as "50%", "20 chips", "2e" or "allin".
+        donk: Those that replace `bet` for oop when it opens a street after calling on the last.
         raise_: The sizes of a raise, which may also be such as "3x". Its key is "raise".
     """
 
     bet: _Bets | None = None
+    donk: _Bets | None = None
     raise_: _Raises | None = Field(None, alias="raise")
 
 
@@ -196,7 +121,7 @@ class Player(StreetSizing):
         cards: The number of cards in its hand. With 3, each two-card hand gets any third card.
     """
 
-    range: Annotated[str, BeforeValidator(_range_text)]
+    range: Annotated[str, BeforeValidator(range_text)]
     cards: Annotated[Literal[2, 3] | None, _WHOLE_NUMBER] = None
 
     @property
@@ -223,13 +148,13 @@ class LockSpec(_SpotTable):
 
     line: str = ""
     strategy: Annotated[
-        dict[str, Annotated[str | float, BeforeValidator(_locked_share)]],
+        dict[str, Annotated[str | float, BeforeValidator(locked_share)]],
         BeforeValidator(rejoin_decimal_keys),
-        AfterValidator(_require_an_action),
+        AfterValidator(require_an_action),
     ]
 
 
-_PlayerOrRange = Annotated[Player, BeforeValidator(_player_table)]
+_PlayerOrRange = Annotated[Player, BeforeValidator(player_table)]
 
 
 class Spot(_SpotTable):
@@ -248,10 +173,17 @@ class Spot(_SpotTable):
             Dictionaries under "flop", "turn" and "river" override them on one street. If no bet
             size is given anywhere, a bet is 75% of the pot, and a raise is 3x unless it is given.
         max_raises: The most raises on one street, from 0 to 100.
+        add_allin: The all-in is added wherever it is at most this many pots. 0 is off.
+        force_allin: A size becomes the all-in if its call would leave at most this many pots.
+        merge: A size is dropped if a larger one makes a pot that is larger by under this share.
+        rake: The share of the final pot that the house takes, as a fraction.
+        rake_cap: The most that it takes, in chips. By default there is no limit.
         chip: Bets and raises are rounded to a multiple of this many chips.
         streets: The depth limit: how many streets have betting, from 1 to 3.
         leaf: How hands are valued at the depth limit: by their equity over all runouts ("allin"),
-            or by a showdown on the board as it is ("showdown").
+            by a showdown on the board as it is ("showdown"), or by a value network ("network").
+        networks: For the leaf "network", the folder or the file of a run of `upcard train leaves`,
+            in place of the shipped networks.
         boost: Whether good draws count as made hands at the leaf "showdown".
         lock: The node locks, each a dictionary with a "line" and a "strategy".
 
@@ -267,28 +199,46 @@ class Spot(_SpotTable):
         (50.0, 50.0)
     """
 
-    board: Annotated[str, BeforeValidator(_board_text)]
+    board: Annotated[str, BeforeValidator(board_text)]
     pot: Annotated[_Chips, Field(ge=0.01), _NUMBER]
-    stack: Annotated[tuple[_Stack, _Stack], BeforeValidator(_both_stacks)]
+    stack: Annotated[tuple[_Stack, _Stack], BeforeValidator(both_stacks)]
     oop: _PlayerOrRange
     ip: _PlayerOrRange
     sizes: StreetSizing = StreetSizing.model_construct()
     max_raises: Annotated[int, Field(ge=0, le=MAX_RAISES, strict=True), _WHOLE_NUMBER] = MAX_RAISES
+    add_allin: _Threshold = 0.0
+    force_allin: _Threshold = 0.0
+    merge: _Threshold = 0.0
+    rake: Annotated[float, Field(ge=0, strict=True), _NUMBER, AfterValidator(checked_rake)] = 0.0
+    rake_cap: _Stack | None = None
     chip: Annotated[_Chips, Field(ge=0.000_001), _NUMBER] = 0.01
     streets: Annotated[int, Field(ge=1, le=3, strict=True), _WHOLE_NUMBER] = 3
-    leaf: Annotated[Literal["allin", "showdown"], BeforeValidator(_lower_case)] = "allin"
-    boost: Annotated[bool, Field(strict=True), BeforeValidator(_truth_value)] = False
+    leaf: Annotated[Literal["allin", "showdown", "network"], BeforeValidator(lower_case)] = "allin"
+    networks: Annotated[str | None, BeforeValidator(absolute_path)] = None
+    boost: Annotated[bool, Field(strict=True), BeforeValidator(truth_value)] = False
     lock: tuple[LockSpec, ...] = ()
 
     def __init__(self, **values: Any) -> None:
         try:
-            super().__init__(**_without_numpy(values))
+            super().__init__(**without_numpy(values))
         except ValidationError as error:
             raise SpotError.from_validation_error(error) from None
         if self.leaf != "allin" and self.streets == len(STREETS):
             raise SpotError(("leaf",), f"it needs a depth limit. {_depth_limit_advice(self)}")
         if self.boost and self.leaf != "showdown":
             raise SpotError(("boost",), 'it lifts draws at the leaf "showdown" only.')
+        if self.rake and uses_network(self):
+            raise SpotError(("rake",), 'the leaf "network" knows no rake. Remove one of the two.')
+        if self.rake and self.rake_cap == 0:
+            warn_about_input("a rake_cap of 0 means no rake. For no cap, leave it out.")
+        if self.rake_cap and not self.rake:
+            warn_about_input("rake_cap is not used, since there is no rake.")
+        if self.ip.donk is not None or any(
+            getattr(self.ip, each).donk is not None for each in STREETS
+        ):
+            raise SpotError(("ip",), "only oop opens a street, so ip can have no donk sizes.")
+        if self.networks and self.leaf != "network":
+            raise SpotError(("networks",), 'they are used at the leaf "network" only.')
         for name, player in zip(PLAYERS, self.players, strict=True):
             with errors_at(name, "cards"):
                 held = all_combos(player.hand_size).mask[np.flatnonzero(player.weights())]
@@ -327,13 +277,16 @@ class Spot(_SpotTable):
         own = self.players[player]
         most_specific_first = (getattr(own, street), own, getattr(self.sizes, street), self.sizes)
 
-        def sizes(key: str) -> tuple[BetSize, ...]:
-            for table in most_specific_first:
-                if getattr(table, key) is not None:
-                    return tuple(map(parse_size, getattr(table, key)))
-            return tuple(map(parse_size, _DEFAULT_SIZES[key])) if uses_defaults else ()
+        def sizes(key: str) -> tuple[BetSize, ...] | None:
+            default = _DEFAULT_SIZES.get(key) if uses_defaults else None
+            given = (getattr(table, key) for table in most_specific_first)
+            texts = next((each for each in given if each is not None), default)
+            streets_left = len(STREETS) - STREETS.index(street)
+            return texts and tuple(parse_size(text, streets_left) for text in texts)
 
-        return BetSizes(sizes("bet"), sizes("raise_"))
+        return BetSizes(
+            sizes("bet") or (), sizes("raise_") or (), None if player else sizes("donk")
+        )
 
     def to_json(self) -> dict[str, Any]:
         """Return the keys that were given, in the form that `Spot(**keys)` takes."""
@@ -344,7 +297,8 @@ class Spot(_SpotTable):
 
         Args:
             **changes: New values for any of the keys. A dictionary changes only the keys that it
-                has, but a "bet" or "raise" directly under `sizes` replaces that of every table.
+                has, but a "bet", "donk" or "raise" directly under `sizes` replaces that of
+                every table.
         """
         return type(self)(**merge_keys(self.to_json(), changes))
 
@@ -359,6 +313,18 @@ def is_depth_limited(spot: Spot) -> bool:
     return spot.streets < len(streets_to_come(spot))
 
 
+def checked_player(name: str | None) -> str | None:
+    """Return "oop" or "ip" for either in any case, and None for None."""
+    if name is not None and name.lower() not in PLAYERS:
+        raise SettingError("player", f"must be oop or ip, not {quoted(name)}.")
+    return name and name.lower()
+
+
+def uses_network(spot: Spot) -> bool:
+    """Return whether a value network estimates what follows the spot's betting."""
+    return spot.leaf == "network" and is_depth_limited(spot)
+
+
 def _depth_limit_advice(spot: Spot) -> str:
     limits = " or ".join(map(str, range(1, len(streets_to_come(spot)))))
     if not limits:
@@ -369,11 +335,11 @@ def _depth_limit_advice(spot: Spot) -> str:
 def merge_keys(keys: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     """Return a spot's keys with some changed, by the rule that `Spot.replace` describes."""
     new_sizes = changes.get("sizes")
-    replaced = {"bet", "raise"} & set(new_sizes) if isinstance(new_sizes, dict) else set()
+    replaced = {"bet", "donk", "raise"} & set(new_sizes) if isinstance(new_sizes, dict) else set()
 
     def value_in(table: Mapping[str, Any], key: str) -> Any:
         value = table.get(key, {})
-        return _as_player_table(value) if key in PLAYERS else value
+        return as_player_table(value) if key in PLAYERS else value
 
     def merge(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
         merged = {}
@@ -387,12 +353,3 @@ def merge_keys(keys: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str,
         return merged
 
     return merge(keys, changes)
-
-
-def _without_numpy(value: Any) -> Any:
-    """Return NumPy's numbers and arrays as Python's, at any depth."""
-    if isinstance(value, dict):
-        return {key: _without_numpy(each) for key, each in value.items()}
-    if isinstance(value, list | tuple):
-        return [_without_numpy(each) for each in value]
-    return value.tolist() if isinstance(value, np.generic | np.ndarray) else value

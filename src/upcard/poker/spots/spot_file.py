@@ -9,9 +9,10 @@ from typing import Any
 from upcard.core.errors import InputError, suggestion
 from upcard.poker.ranges.range_file import names_a_file, relative_to
 from upcard.poker.spots.game import SpotGame
-from upcard.poker.spots.spot import PLAYERS, Spot, merge_keys, rejoin_decimal_keys
+from upcard.poker.spots.spot import PLAYERS, Spot, merge_keys
 from upcard.poker.spots.spot_errors import SpotError, errors_at
 from upcard.poker.spots.spot_toml import SpotToml, has_value_at
+from upcard.poker.spots.spot_values import rejoin_decimal_keys
 from upcard.runtime.files import PathLike, user_path
 
 _EXAMPLES = Path(__file__).with_name("examples")
@@ -41,12 +42,19 @@ def read_spot(source: PathLike, **changes: Any) -> Spot:
         >>> spot.board, spot.pot
         ('Ks9h5d2cJh', 80.0)
     """
+    return spot_in_file(source, {}, changes)
+
+
+def spot_in_file(source: PathLike, defaults: dict[str, Any], changes: dict[str, Any]) -> Spot:
+    """Do as `read_spot` does, with `defaults` for some keys that the file may lack."""
     path = _path_of(source)
     file = SpotToml(path)
-    keys = copy.deepcopy(file.keys)
+    keys = defaults | copy.deepcopy(file.keys)
     try:
         with errors_at():
             _anchor_range_files(keys, path.parent)
+        if isinstance(keys.get("networks"), str):
+            keys["networks"] = path.parent / user_path(keys["networks"])
         return checked_spot(merge_keys(keys, changes))
     except SpotError as error:
         if has_value_at(changes, error.keys):

@@ -55,7 +55,7 @@ class SpotToml:
         outline = outline_of(line)
         if comma := _COMMA_IN_A_VALUE.search(outline):
             key = outline[: comma.start()].strip().lower()
-            if not key.endswith((*PLAYERS, "range", "bet", "raise")):
+            if not key.endswith((*PLAYERS, "range", "bet", "donk", "raise")):
                 problem = comma_problem(comma["number"], is_stack=key == "stack")
                 return InputError(f"{self._path}, line {number}: {problem}")
         if complaint.startswith(("Cannot overwrite", "Cannot declare", "Duplicate")):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Annotated, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
@@ -12,6 +12,8 @@ from upcard.learn.cfr.regrets import DEFAULT_VARIANT
 from upcard.learn.cfr.settings import VariantName
 
 DEFAULT_TARGET = 0.5
+ITERATIONS_WITH_A_NETWORK = 150
+"""More do not help: by then the network's own error is far larger than the solver's."""
 
 _MAX_ITERATIONS = 1_000_000
 _MAX_ITERATIONS_FOR_A_TARGET = 100_000
@@ -42,12 +44,13 @@ class ExploitabilityCheck(NamedTuple):
 
 
 class SolveSettings(Settings):
-    """The limits and the CFR variant of a solve, as `solve` describes them."""
+    """The limits, the CFR variant and the precision of a solve, as `solve` describes them."""
 
     target: Annotated[float, Field(gt=0)] | None = None
     iterations: Annotated[int, between(1, _MAX_ITERATIONS)] | None = None
     seconds: Annotated[float, Field(gt=0)] | None = None
     variant: VariantName = DEFAULT_VARIANT
+    bits: Literal[16, 32] = 32
 
     @property
     def max_iterations(self) -> int:

@@ -6,8 +6,6 @@ It re-solves the river, and it exploits an opponent whose bids are predictable.
 import numpy as np
 from numpy.typing import NDArray
 
-from upcard.poker.auction.decisions import ResolvedDecisions, SolveEffort
-from upcard.poker.auction.time_management import StreetDemand, TimeManager
 from upcard.poker.blueprint.betting_policy import Numbers
 from upcard.poker.blueprint.format_1.bid_exploitation import BidModel
 from upcard.poker.blueprint.format_1.history_abstraction import BIDS
@@ -22,6 +20,8 @@ from upcard.poker.blueprint.format_1.river_resolving import RiverResolver
 from upcard.poker.blueprint.format_1.strategy import AuctionBlueprint
 from upcard.poker.blueprint.history_abstraction import PublicState
 from upcard.poker.range_policy import Hands, RangePolicy
+from upcard.poker.resolving.decisions import ResolvedDecisions, SolveEffort
+from upcard.poker.resolving.time_management import StreetDemand, TimeManager
 from upcard.poker.rules import View, bid
 from upcard.poker.rules.streets import RIVER_BOARD
 

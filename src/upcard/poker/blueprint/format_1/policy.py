@@ -91,7 +91,9 @@ def bid_probabilities(
 def spread_over_chips(band_weights: Numbers, view: View) -> Numbers:
     """Turn weights [..., band] into probabilities [..., bid], spread evenly within each band."""
     band_probabilities = band_weights / band_weights.sum(axis=-1, keepdims=True)
-    probabilities: Numbers = band_probabilities @ _bids_within_bands(view.pot, view.stack)
+    # With `@`, the rounding of one row would depend on how many others there are.
+    bids = _bids_within_bands(view.pot, view.stack)
+    probabilities: Numbers = np.einsum("...i,ij->...j", band_probabilities, bids)
     return probabilities
 
 

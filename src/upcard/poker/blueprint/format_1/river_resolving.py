@@ -12,15 +12,6 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from upcard.poker.auction.resolving import (
-    SEAT_OF_PLAYER,
-    StreetRanges,
-    StreetResolver,
-    SubgameSettings,
-    hole_size_of,
-    player_of,
-    strengths_on_board,
-)
 from upcard.poker.blueprint.betting_policy import Numbers, street_reach
 from upcard.poker.blueprint.format_1.history_abstraction import FLOP, PREFLOP, TURN
 from upcard.poker.blueprint.format_1.policy import card_buckets
@@ -29,6 +20,13 @@ from upcard.poker.blueprint.public_history import StageHistory
 from upcard.poker.combos import all_combos, mask_of, pairs_of_triples
 from upcard.poker.evaluator.tables import STRONGEST
 from upcard.poker.range_policy import Hands
+from upcard.poker.resolving.streets import SEAT_OF_PLAYER, hole_size_of, player_of
+from upcard.poker.resolving.unsafe import (
+    StreetRanges,
+    StreetResolver,
+    SubgameSettings,
+    strengths_on_board,
+)
 from upcard.poker.rules import View
 from upcard.poker.rules.streets import HOLE_CARDS_WITH_THIRD
 from upcard.poker.solver.betting import BetSize, BetSizes

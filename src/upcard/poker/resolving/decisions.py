@@ -11,9 +11,9 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from upcard.poker.auction.resolving import StreetResolver
-from upcard.poker.auction.time_management import TimeManager, solve_within
 from upcard.poker.range_policy import Hands, RangePolicy
+from upcard.poker.resolving.time_management import TimeManager, solve_within
+from upcard.poker.resolving.unsafe import StreetResolver
 from upcard.poker.rules import View
 
 StreetBuilder = Callable[[View, StreetResolver | None, float], StreetResolver]

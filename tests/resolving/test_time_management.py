@@ -5,7 +5,7 @@ import pytest
 
 import upcard
 from upcard import poker
-from upcard.poker.auction.time_management import StreetDemand, TimeManager
+from upcard.poker.resolving.time_management import StreetDemand, TimeManager
 
 DEMANDS = {3: StreetDemand(2.0, 1.3), 4: StreetDemand(1.0, 1.1), 5: StreetDemand(1.0, 1.0)}
 

@@ -1,4 +1,4 @@
-"""Real-time re-solving: playing one street as a series of small depth-limited subgames.
+"""Unsafe re-solving: playing one street as a series of small depth-limited subgames.
 
 At each decision, the bot builds a subgame that starts just before the opponent's last action, and
 that contains this action at its real size. It solves the subgame from both players' ranges, and
@@ -15,9 +15,6 @@ subgame then starts at the bot's own decision.
 This is *unsafe* subgame solving in the terms of Brown and Sandholm (2017, "Safe and Nested Subgame
 Solving for Imperfect-Information Games"). It assumes that the opponent has played by the earlier
 solutions, so nothing bounds its exploitability. The floor only keeps every hand in the range.
-
-The solver numbers the players in the order in which they act after the flop, so its player 0 is
-seat 1.
 """
 
 import abc
@@ -28,42 +25,35 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from upcard.poker.auction.time_management import Solve
 from upcard.poker.combos import all_combos, combo_index, mask_of
 from upcard.poker.range_policy import Hands, RangePolicy
-from upcard.poker.rules import Action, Move, View
+from upcard.poker.resolving.hand_abstraction import StreetHands
+from upcard.poker.resolving.streets import (
+    OPPONENT_FLOOR,
+    OWN_FLOOR,
+    actions_at,
+    hole_sizes,
+    player_of,
+    street_rules,
+)
+from upcard.poker.resolving.time_management import Solve
+from upcard.poker.rules import Move, View
 from upcard.poker.rules.streets import RIVER_BOARD
 from upcard.poker.solver.betting import (
     BetSizes,
-    BettingRules,
     SubgameRoot,
-    bet_total_of,
     betting_tree,
 )
 from upcard.poker.solver.cfr import Numbers, Solver
-from upcard.poker.solver.deals import BOARD, Deal, Strengths
+from upcard.poker.solver.deals import BOARD, ROOT_BOARD, Deal, Strengths
 from upcard.poker.solver.public_tree import FlatTree, Node, RoundEnd
 from upcard.poker.solver.runouts import BoardTree
 from upcard.poker.solver.strengths import boost_draws, hand_strengths
+from upcard.poker.value_network.evaluation import NetworkLeaves
+from upcard.poker.value_network.network_file import ValueNetworks
 
-SEAT_OF_PLAYER = (1, 0)
-OPPONENT_FLOOR = 0.03
-"""An opponent may do anything, so this is added to the probability of each of its actions."""
 _MIN_WEIGHT = 1e-3
 """A hand with less than this share of the likeliest hand's weight is left out of the subgames."""
-_STREET_BOARD = 0
-"""The solver's index of the board on which the street is played."""
-_KIND_OF_LETTER = {"f": "fold", "x": "check", "c": "call"}
-
-
-def player_of(seat: int) -> int:
-    """Return the solver's number for a seat."""
-    return 1 - seat
-
-
-def hole_size_of(seat: int, view: View) -> int:
-    """Return how many hole cards a seat has."""
-    return len(view.hole) if seat == view.seat else view.their_cards
 
 
 def strengths_on_board(board: Sequence[int], hands: Hands, boost: bool = False) -> Strengths:
@@ -86,10 +76,12 @@ class StreetRanges(NamedTuple):
     Attributes:
         deal: The hands of each player, arranged for the solver.
         weights: For each player, the weight of each of those hands.
+        leaves: The value network for the end of the street, if it is to be used.
     """
 
     deal: Deal
     weights: Sequence[Numbers]
+    leaves: NetworkLeaves | None = None
 
 
 class SubgameSettings(NamedTuple):
@@ -120,7 +112,7 @@ class StreetResolver(abc.ABC):
         self.board = view.board
         self._player = player_of(view.seat)
         self._settings = settings
-        self._deal = ranges.deal
+        self._deal, self._leaves = ranges.deal, ranges.leaves
         self._weights = list(ranges.weights)
         self._solver: Solver | None = None
         self._node: Node | None = None
@@ -149,13 +141,17 @@ class StreetResolver(abc.ABC):
             solve(self._new_solver(view, root), 1)
         assert self._node
         assert self._solver
-        strategy = self._solver.strategy(_STREET_BOARD, self._node)
-        return RangePolicy(list(map(_action_into, self._node.children)), strategy)
+        strategy = self._solver.strategy(ROOT_BOARD, self._node)
+        return RangePolicy(actions_at(self._node), strategy)
 
     def _new_solver(self, view: View, root: SubgameRoot) -> Solver:
         """Replace the subgame by one that starts at `root`, from the present ranges."""
-        self._node = betting_tree(self._betting(view), root)
-        self._solver = Solver(FlatTree(self._node), self._deal, list(self._weights))
+        last = RoundEnd.CHANCE if self._settings.runs_out else RoundEnd.SHOWDOWN
+        rules = street_rules(view, self._settings.sizes, RoundEnd.LEAF if self._leaves else last)
+        leaf_values = self._leaves.for_ranges(self._weights) if self._leaves else None
+        self._node = betting_tree(rules, root)
+        tree = FlatTree(self._node)
+        self._solver = Solver(tree, self._deal, self._weights, leaf_values=leaf_values)
         return self._solver
 
     def _street_moves(self, view: View) -> list[Move]:
@@ -176,15 +172,6 @@ class StreetResolver(abc.ABC):
             player, bets[player], bets[1 - player], real_amount, self._settings.plies
         )
 
-    def _betting(self, view: View) -> BettingRules:
-        their_bet = view.bet + view.to_call
-        pot = view.pot - view.bet - their_bet
-        effective_stack = min(view.stack + view.bet, view.their_stack + their_bet)
-        streets = [(self._settings.sizes, self._settings.sizes)]
-        last = RoundEnd.CHANCE if self._settings.runs_out else RoundEnd.SHOWDOWN
-        _, big_blind = view.blinds
-        return BettingRules(pot, effective_stack, streets, chip=1, last=last, min_bet=big_blind)
-
     def _update_ranges(self, moves: Sequence[Move]) -> None:
         """Narrow the ranges by each new move that the last subgame contains."""
         for move in moves[self._moves_followed :]:
@@ -196,19 +183,19 @@ class StreetResolver(abc.ABC):
         node = self._node
         if not node or node.end or not self._solver:
             return None
-        actions = [_action_into(child) for child in node.children]
+        actions = actions_at(node)
         if move.action not in actions:
             return None
         index = actions.index(move.action)
         player = player_of(move.seat)
-        strategy = self._solver.strategy(_STREET_BOARD, node)[index]
+        strategy = self._solver.strategy(ROOT_BOARD, node)[index]
         noise = self._settings.noise
         if player == self._player:
-            likelihood = strategy + _MIN_WEIGHT
+            likelihood = strategy + OWN_FLOOR
         elif noise and move.action.kind == "raise":
             likelihood = with_noise(strategy, noise)
         else:
-            likelihood = strategy + (OPPONENT_FLOOR + _MIN_WEIGHT)
+            likelihood = strategy + (OPPONENT_FLOOR + OWN_FLOOR)
         self._weights[player] = self._weights[player] * likelihood
         return node.children[index]
 
@@ -225,14 +212,14 @@ class ComboResolver(StreetResolver):
     """
 
     def __init__(self, view: View, ranges: Sequence[Numbers], settings: SubgameSettings) -> None:
-        hole_sizes = [hole_size_of(seat, view) for seat in SEAT_OF_PLAYER]
+        sizes = hole_sizes(view)
         weights = [
             _without_rare_hands(each, hole_size, view.board)
-            for each, hole_size in zip(ranges, hole_sizes, strict=True)
+            for each, hole_size in zip(ranges, sizes, strict=True)
         ]
         to_come = RIVER_BOARD - len(view.board)
         runs_out = settings.runs_out and to_come > 0
-        self._boards = BoardTree(view.board, hole_sizes, weights, [to_come] if runs_out else [])
+        self._boards = BoardTree(view.board, sizes, weights, [to_come] if runs_out else [])
         self._boosts = settings.boost and to_come > 0 and not runs_out
         street_ranges = StreetRanges(self._boards.deal(boost=self._boosts), self._boards.weights)
         super().__init__(view, street_ranges, settings._replace(runs_out=runs_out))
@@ -259,6 +246,40 @@ class ComboResolver(StreetResolver):
         return ranges
 
 
+class NetworkResolver(StreetResolver):
+    """A `StreetResolver` for the flop or the turn, whose leaves are valued by a network.
+
+    Its arguments are those of `ComboResolver`, and the value networks.
+    """
+
+    def __init__(
+        self,
+        view: View,
+        ranges: Sequence[Numbers],
+        settings: SubgameSettings,
+        networks: ValueNetworks,
+    ) -> None:
+        self._ranges = [each + _MIN_WEIGHT * each.mean() for each in ranges]
+        self._hands = hands = StreetHands(view.board, hole_sizes(view), self._ranges)
+        rules = street_rules(view, settings.sizes, RoundEnd.LEAF)
+        later_streets = [*rules.streets] * (RIVER_BOARD - len(view.board))
+        leaves = NetworkLeaves(networks, hands.runouts, rules.pot + 2 * rules.stack, later_streets)
+        self._first_weights = [hands.weights(player, self._ranges[player]) for player in (0, 1)]
+        super().__init__(view, StreetRanges(hands.deal, self._first_weights, leaves), settings)
+
+    def solver_hands(self, hands: Hands) -> NDArray[np.intp]:
+        """Return the solver's hand that each of some hands plays as."""
+        return self._hands.solver_hands(self._player, hands)
+
+    def ranges_after(self, view: View) -> list[Numbers]:
+        """Return both players' weights over all combos, once the street is over."""
+        self._update_ranges(self._street_moves(view))
+        return [
+            self._ranges[player] * self._hands.by_combo(player, last / self._first_weights[player])
+            for player, last in enumerate(self._weights)
+        ]
+
+
 def _nearest(candidates: Strengths, strengths: Strengths) -> NDArray[np.intp]:
     """Return, for each of `strengths`, the index of the first candidate that is nearest to it."""
     distinct, first = np.unique(candidates, return_index=True)
@@ -272,8 +293,3 @@ def _without_rare_hands(weights: Numbers, hole_size: int, board: Sequence[int]) 
     live = weights * is_live
     live /= live.max() or 1
     return np.where(live >= _MIN_WEIGHT, live, 0)
-
-
-def _action_into(node: Node) -> Action:
-    """Return the action that leads to a node."""
-    return Action(_KIND_OF_LETTER.get(node.action, "raise"), int(bet_total_of(node)))

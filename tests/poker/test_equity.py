@@ -1,3 +1,5 @@
+import itertools
+import random
 import re
 import statistics
 
@@ -12,6 +14,7 @@ from upcard.poker.equities import calculation, monte_carlo
 from upcard.poker.equities.calculation import EXACT_ENGINES
 from upcard.poker.equities.exact_multiway import multiway_tally
 from upcard.poker.equities.exact_pairwise import pairwise_tally
+from upcard.poker.equities.exact_patterns import patterns_tally
 from upcard.poker.equities.exact_sweep import sweep_tally
 
 CASES = POKER["equity"]["cases"]
@@ -66,7 +69,10 @@ def test_sampled_equities_are_within_their_error_of_ompevals(case):
 def test_every_exact_engine_equals_brute_force(case, monkeypatch):
     ranges, board, dead = case
     expected = by_brute_force(*case)
-    for engine in [sweep_tally, pairwise_tally] if len(ranges) == 2 else [multiway_tally]:
+    engines = [sweep_tally, pairwise_tally] if len(ranges) == 2 else [multiway_tally]
+    if [Range(text).hand_size for text in ranges] == [2, 2]:
+        engines.append(patterns_tally)
+    for engine in engines:
         use_only(engine, monkeypatch)
         result = equity(*ranges, board=board, dead=dead, exact=True)
         for player, truth in zip(result.players, expected, strict=True):
@@ -81,6 +87,25 @@ def test_the_sweep_too_equals_ompeval_on_wide_ranges(case, monkeypatch):
     use_only(sweep_tally, monkeypatch)
     result = equity_of(case, exact=True)
     assert result.players[0].equity == pytest.approx(case["equity"][0], abs=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(18))
+def test_counting_patterns_equals_going_through_every_board(seed, monkeypatch):
+    rng = random.Random(seed)
+    deck = rng.sample(range(52), 52)
+    board, dead = deck[: seed % 6], deck[5 : 5 + rng.choice([1, 4, 12]) + 12 * (seed % 6 == 0)]
+    hands = list(map(format_cards, itertools.combinations(range(52), 2)))
+    ranges = [
+        ",".join(f"{hand}:{rng.uniform(0.1, 1):.2f}" for hand in rng.sample(hands, 40))
+        for _ in range(2)
+    ]
+    results = []
+    for engine in (patterns_tally, pairwise_tally):
+        use_only(engine, monkeypatch)
+        results.append(equity(*ranges, board=board, dead=dead, exact=True).players)
+    for counted, enumerated in zip(*results, strict=True):
+        assert counted.tie == pytest.approx(enumerated.tie, abs=1e-12)
+        assert counted.by_combo == pytest.approx(enumerated.by_combo, abs=1e-12)
 
 
 @pytest.fixture(params=["rejection sampling", "importance sampling"])

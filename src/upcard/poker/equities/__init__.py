@@ -6,7 +6,8 @@
 | `matchup` | The input of every engine, after card removal, and the tally that they all return |
 | `results` | The public result, made from a tally |
 | `runouts` | The boards that the exact engines enumerate, reduced by suit isomorphism |
-| `exact_sweep`, `exact_pairwise` | Exact equity of two wide ranges, and of two narrow ones |
+| `exact_patterns` | Exact equity of two ranges of two-card hands, by counting groups of boards |
+| `exact_sweep`, `exact_pairwise` | The same board by board, for wide ranges and for narrow ones |
 | `exact_multiway` | Exact equity of three players or more |
 | `monte_carlo` | Sampled equity: the choice of a method, and the standard errors |
 | `heads_up_trials`, `multiway_trials` | The kernels that deal and evaluate trials |

@@ -11,11 +11,12 @@ from upcard.core.progress import OnProgress, ignore_progress
 from upcard.core.seeds import choose_seed
 from upcard.poker.equities.exact_multiway import multiway_seconds, multiway_tally
 from upcard.poker.equities.exact_pairwise import pairwise_seconds, pairwise_tally
+from upcard.poker.equities.exact_patterns import patterns_seconds, patterns_tally
 from upcard.poker.equities.exact_sweep import sweep_seconds, sweep_tally
 from upcard.poker.equities.matchup import DEALT, TIE_SHARE, TIED, WON, Matchup, Tally, make_matchup
 from upcard.poker.equities.monte_carlo import EquitySampler, standard_error
 from upcard.poker.equities.results import Equity, PlayerEquity
-from upcard.poker.equities.runouts import CanonicalRunouts, MatchupSymmetry
+from upcard.poker.equities.runouts import MatchupSymmetry
 from upcard.poker.equities.starting_point import VariantLike, require_no_seat, variant_rules
 from upcard.poker.equities.variant_hands import Hands
 from upcard.poker.equities.variant_matchup import Effort, VariantMatchup, variant_matchup
@@ -28,9 +29,10 @@ from upcard.runtime.executors import Workers, thread_workers
 MAX_PLAYERS = 9
 MAX_TRIALS = 10**12
 
-ExactEngine = Callable[[Matchup, CanonicalRunouts, Workers, OnProgress], Tally]
+ExactEngine = Callable[[Matchup, Workers, OnProgress], Tally]
 
 EXACT_ENGINES: dict[ExactEngine, Callable[[Matchup, float], float]] = {
+    patterns_tally: patterns_seconds,
     sweep_tally: sweep_seconds,
     pairwise_tally: pairwise_seconds,
     multiway_tally: multiway_seconds,
@@ -135,15 +137,11 @@ def _holdem_equity(
     exact, trials, seed, workers, progress = effort
     matchup = make_matchup(ranges, holdings, board, dead)
 
-    engine = None
-    if exact is not False:
-        symmetry = MatchupSymmetry(matchup)
-        engine = _choose_engine(matchup, symmetry, must_enumerate=bool(exact))
+    engine = None if exact is False else _choose_engine(matchup, must_enumerate=bool(exact))
 
     with thread_workers(workers) as pool:
         if engine:
-            tally = engine(matchup, symmetry.canonical_runouts(), pool, progress)
-            tally = symmetry.average_over_orbits(tally)
+            tally = engine(matchup, pool, progress)
             errors = [0.0] * len(ranges)
         else:
             sampler = EquitySampler(matchup)
@@ -222,11 +220,9 @@ def _hand_sizes(ranges: list[Range], cards: Sequence[int] | None) -> list[int]:
     return [whole_number("cards", size, 2, 3) for size in cards]
 
 
-def _choose_engine(
-    matchup: Matchup, symmetry: MatchupSymmetry, *, must_enumerate: bool
-) -> ExactEngine | None:
+def _choose_engine(matchup: Matchup, *, must_enumerate: bool) -> ExactEngine | None:
     """Return the fastest exact engine, or None if the matchup should be sampled."""
-    boards = symmetry.estimated_runout_count()
+    boards = MatchupSymmetry(matchup).estimated_runout_count()
     seconds = {engine: estimate(matchup, boards) for engine, estimate in EXACT_ENGINES.items()}
     fastest = min(seconds, key=lambda engine: seconds[engine])
     if seconds[fastest] <= _QUICK_SECONDS:

@@ -29,7 +29,11 @@ from upcard.poker.equities.matchup import (
     Tally,
     offsets,
 )
-from upcard.poker.equities.runouts import CanonicalRunouts, evaluate_on_runouts
+from upcard.poker.equities.runouts import (
+    CanonicalRunouts,
+    evaluate_on_runouts,
+    over_canonical_runouts,
+)
 from upcard.poker.sparse_range import SparseRange
 from upcard.runtime.executors import Workers, even_chunks
 
@@ -88,6 +92,7 @@ def multiway_seconds(matchup: Matchup, boards: float) -> float:
     return (comparing + _NS_PER_EVALUATION * evaluations) * 1e-9
 
 
+@over_canonical_runouts
 def multiway_tally(
     matchup: Matchup, runouts: CanonicalRunouts, workers: Workers, progress: OnProgress
 ) -> Tally:

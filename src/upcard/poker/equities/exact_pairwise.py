@@ -19,7 +19,12 @@ from upcard.core.errors import InputError
 from upcard.core.progress import OnProgress
 from upcard.jit.kernels import kernel, kernel_helper, u64
 from upcard.poker.equities.matchup import EVERY_DEAL_CONFLICTS, Matchup, Tally
-from upcard.poker.equities.runouts import CanonicalRunouts, evaluate_on_runouts, sum_over_runouts
+from upcard.poker.equities.runouts import (
+    CanonicalRunouts,
+    evaluate_on_runouts,
+    over_canonical_runouts,
+    sum_over_runouts,
+)
 from upcard.poker.sparse_range import SparseRange
 from upcard.runtime.executors import Workers
 
@@ -62,6 +67,7 @@ def pairwise_seconds(matchup: Matchup, boards: float) -> float:
     return (comparing + evaluating) * 1e-9
 
 
+@over_canonical_runouts
 def pairwise_tally(
     matchup: Matchup, runouts: CanonicalRunouts, workers: Workers, progress: OnProgress
 ) -> Tally:

@@ -28,7 +28,7 @@ from upcard.jit.intrinsics import trailing_zeros
 from upcard.jit.kernels import inline, kernel, u64
 from upcard.poker.combos import all_combos, combo_index
 from upcard.poker.equities.matchup import EVERY_DEAL_CONFLICTS, Matchup, Tally
-from upcard.poker.equities.runouts import CanonicalRunouts, sum_over_runouts
+from upcard.poker.equities.runouts import CanonicalRunouts, over_canonical_runouts, sum_over_runouts
 from upcard.poker.evaluator.incremental import join, strength_of
 from upcard.poker.evaluator.tables import STRONGEST
 from upcard.poker.sparse_range import SparseRange
@@ -91,6 +91,7 @@ def sweep_seconds(matchup: Matchup, boards: float) -> float:
     return boards * (_NS_PER_BOARD + _NS_PER_HOLE_CARD * hole_cards) * 1e-9
 
 
+@over_canonical_runouts
 def sweep_tally(
     matchup: Matchup, runouts: CanonicalRunouts, workers: Workers, progress: OnProgress
 ) -> Tally:

@@ -5,6 +5,7 @@ and all ranges treat alike give the same equities. So the engines see only one c
 each such orbit, and count it as many times as its orbit has boards. See `poker.isomorphism`.
 """
 
+import functools
 import math
 from collections.abc import Callable
 from typing import NamedTuple
@@ -86,6 +87,20 @@ class MatchupSymmetry:
             ]
             averaged.append(player.to_dense(rows)[np.array(images)].mean(axis=0))
         return np.concatenate(averaged)
+
+
+def over_canonical_runouts(
+    engine: Callable[[Matchup, CanonicalRunouts, Workers, OnProgress], Tally],
+) -> Callable[[Matchup, Workers, OnProgress], Tally]:
+    """Make an engine that tallies the runouts given to it into one that tallies all runouts."""
+
+    @functools.wraps(engine)
+    def tally_all(matchup: Matchup, workers: Workers, progress: OnProgress) -> Tally:
+        symmetry = MatchupSymmetry(matchup)
+        tally = engine(matchup, symmetry.canonical_runouts(), workers, progress)
+        return symmetry.average_over_orbits(tally)
+
+    return tally_all
 
 
 def sum_over_runouts(

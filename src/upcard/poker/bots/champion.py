@@ -58,14 +58,16 @@ class Champion(Bot):
         self._adapts = adapt
         self._iterations = checked_iterations(iterations)
         self._locks = lock
+        self._lock = ContestLock()
         self._game: Variant | None = None
 
     def start(self, game: Game) -> None:
         """Get ready for a game that its blueprint fits. If this is not called, it is `auction`."""
         if not isinstance(game, Variant):
             raise WrongGameError("champion plays only a single hand of a poker variant.")
-        self._game = game
-        self._player, self._lock  # noqa: B018  They are made now, and not on the clock.
+        if self._game is None or (self._game.rules, self._game.stakes) != (game.rules, game.stakes):
+            self._player, self._lock = self._player_for(game), ContestLock(game)
+            self._game = game
 
     def act(self, view: View, rng: Random) -> Action:
         """Draw an action from `probabilities`."""
@@ -97,12 +99,10 @@ class Champion(Bot):
         return self._lock.action(view) if is_lockable else None
 
     @functools.cached_property
-    def _lock(self) -> ContestLock:
-        return ContestLock(self._game)
-
-    @functools.cached_property
     def _player(self) -> BlueprintPlayer | AuctionPlayer:
-        game = self._game or Auction()
+        return self._player_for(Auction())
+
+    def _player_for(self, game: Variant) -> BlueprintPlayer | AuctionPlayer:
         blueprint = self._blueprint or shipped_blueprint(game)
         if isinstance(blueprint, Blueprint):
             if blueprint.game.fits(game):

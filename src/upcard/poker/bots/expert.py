@@ -42,13 +42,12 @@ class Expert(Bot):
         self._iterations = checked_iterations(iterations)
         self._champion = Champion(weights, river=False, adapt=False, lock=False)
         self._networks = read_networks(networks)
-        self._game: Variant | None = None
 
     def start(self, game: Game) -> None:
         """Get ready for a game. If this is not called, it is `holdem`."""
         if not (isinstance(game, Variant) and {"holdem", "auction"} & {*game.families}):
             raise WrongGameError("expert plays only holdem and auction.")
-        self._game = game
+        self._resolver = self._resolver_for(game)
         self._resolver.load_kernels()
 
     def act(self, view: View, rng: Random) -> Action:
@@ -80,6 +79,8 @@ class Expert(Bot):
 
     @functools.cached_property
     def _resolver(self) -> ContinualResolver:
-        game = self._game or Holdem()
+        return self._resolver_for(Holdem())
+
+    def _resolver_for(self, game: Variant) -> ContinualResolver:
         self._champion.start(game)
         return ContinualResolver(game, self._champion.policy, self._networks, self._iterations)

@@ -109,6 +109,7 @@ class Nimoa(Bot):
 
     def start(self, game: Game) -> None:
         """Keep the game's rules, if hand strength alone does not give the chance in them."""
+        self._variant = None
         if isinstance(game, Variant) and not game.rules.has_holdem_cards:
             self._variant = game
 

@@ -45,6 +45,29 @@ def test_a_drill_goes_through_later_streets_with_the_same_cards():
     assert all(len(poker.parse_cards(each.hand + each.situation.board)) >= 6 for each in questions)
 
 
+@pytest.mark.parametrize("method", ["strategy_of", "best_response_evs"])
+@pytest.mark.parametrize(
+    ("line", "hand", "message"),
+    [
+        ("", "7c2d", "7c2d is not in the range of oop on Ts3h2h5c"),
+        ("", "As", "As is not in the range of oop"),
+        ("x x As", "AsAh", "AsAh is not in the range of oop on Ts3h2h5cAs"),
+        ("a f", "KhKd", 'nobody acts at the end of "a100 f"'),
+    ],
+)
+def test_a_hand_that_does_not_act_at_a_node_is_refused(method, line, hand, message):
+    situation = poker.solve(TOY.replace(board="Ts3h2h5c"), iterations=1).at(line)
+    with pytest.raises(InputError, match=message):
+        getattr(situation, method)(hand)
+
+
+def test_a_range_is_named_by_its_player_in_any_case():
+    root = poker.solve(TOY, iterations=1).at()
+    assert (root.range_of("OOP").sum(), root.range_of("ip").sum()) == (12, 6)
+    with pytest.raises(InputError, match="must be oop or ip"):
+        root.range_of("button")
+
+
 def test_a_spot_without_a_choice_is_refused():
     solution = poker.solve(TOY.replace(sizes={"bet": []}), iterations=1)
     with pytest.raises(InputError, match="no choice"):

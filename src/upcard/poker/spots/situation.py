@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from upcard.core.cards import CARD_NAMES, Cards, format_cards, parse_cards
 from upcard.core.displayable import Displayable
-from upcard.poker.combos import all_combos, combo_index, mask_of, subset_numbers
+from upcard.core.errors import InputError, quoted
+from upcard.poker.combos import all_combos, mask_of, subset_numbers
 from upcard.poker.isomorphism import IDENTITY
 from upcard.poker.ranges.printing import combo_names
 from upcard.poker.solver.cfr import Numbers, Solver
@@ -22,7 +23,7 @@ from upcard.poker.spots.lines import Line, action_named, card_comes_next
 from upcard.poker.spots.locks import locked_combos
 from upcard.poker.spots.precision import LEAST_OPPOSING_SHARE
 from upcard.poker.spots.range_stats import RangeArrays, RangeStats, ratio_or_nan, summarise_range
-from upcard.poker.spots.spot import PLAYERS
+from upcard.poker.spots.spot import PLAYERS, checked_player
 from upcard.poker.starting_hands import CELL_OF_COMBO, GRID_SIDE
 from upcard.runtime.spreadsheets import csv_text
 
@@ -137,11 +138,16 @@ class Situation(Displayable):
 
     def action_named(self, word: str) -> str:
         """Return the action that a word such as "call" or "b50" names, or raise `InputError`."""
-        return self.actions[action_named(self._line.node, word)]
+        return self.actions[action_named(self._decision_node(), word)]
 
     def strategy_of(self, hand: Cards) -> list[float]:
-        """Return how often a hand of the player to act takes each action. This computes no EV."""
-        frequencies: list[float] = self._strategy_here()[:, self._index_of(hand)].tolist()
+        """Return how often a hand of the player to act takes each action. This computes no EV.
+
+        Raises:
+            InputError: Nobody acts here, or that player cannot hold the hand.
+        """
+        index = self._index_of(hand)
+        frequencies: list[float] = self._strategy_here()[:, index].tolist()
         return frequencies
 
     def best_response_evs(self, hand: Cards) -> dict[str, float]:
@@ -149,9 +155,12 @@ class Situation(Displayable):
 
         That is fairer to a rare action than `action_evs`, since a hand's later play is least
         accurate where it seldom comes. The result is empty where EVs are undefined.
+
+        Raises:
+            InputError: Nobody acts here, or that player cannot hold the hand.
         """
-        node = self._line.node
-        evs = self._evs(node.children, node.player, best_response=True)[:, self._index_of(hand)]
+        node, index = self._line.node, self._index_of(hand)
+        evs = self._evs(node.children, node.player, best_response=True)[:, index]
         return {} if np.isnan(evs).any() else dict(zip(self.actions, evs.tolist(), strict=True))
 
     def deal_hands(self, rng: Random) -> tuple[str, str]:
@@ -168,7 +177,7 @@ class Situation(Displayable):
 
     def range_of(self, player: str) -> Numbers:
         """Return the weights with which "oop" or "ip" comes here, as `Range.weights` has them."""
-        number = PLAYERS.index(player)
+        number = PLAYERS.index(checked_player(player))
         weights = np.zeros(len(self._game.ranges[number]))
         weights[self._game.runouts.combos[number]] = self._reach_from(
             self._game.given_weights[number], number
@@ -212,9 +221,11 @@ class Situation(Displayable):
     def __repr__(self) -> str:
         return f"<Situation {self.line!r} on {self.board}: {self.player or 'nobody'} to act>"
 
+    def _masks(self, player: int) -> NDArray[np.uint64]:
+        return all_combos(self._game.hand_sizes[player]).mask[self._game.runouts.combos[player]]
+
     def _live_hands(self, player: int) -> NDArray[np.bool_]:
-        masks = all_combos(self._game.hand_sizes[player]).mask[self._game.runouts.combos[player]]
-        is_live: NDArray[np.bool_] = (masks & mask_of(self._cards)) == 0
+        is_live: NDArray[np.bool_] = (self._masks(player) & mask_of(self._cards)) == 0
         return is_live
 
     def _reach_from(self, weights: Numbers, player: int) -> Numbers:
@@ -274,11 +285,20 @@ class Situation(Displayable):
         # The solver's payoffs count half of the first pot, and all that was paid since, as a cost.
         return payoffs + self._game.spot.pot / 2 + self._paid[player]
 
+    def _decision_node(self) -> Node:
+        if self._line.node.end:
+            raise InputError(f"nobody acts at the end of {quoted(self.line)}.")
+        return self._line.node
+
     def _index_of(self, hand: Cards) -> int:
-        """Return the index of a hand of the player to act."""
-        combos = self._game.runouts.combos[self._line.node.player]
-        [index] = np.flatnonzero(combos == combo_index(parse_cards(hand)))
-        return int(index)
+        """Return the index of a live hand of the player to act."""
+        player, cards = self._decision_node().player, parse_cards(hand)
+        is_hand = self._masks(player) == mask_of(cards)
+        if not (is_hand & self._is_live[player]).any():
+            raise InputError(
+                f"{format_cards(cards)} is not in the range of {self.player} on {self.board}."
+            )
+        return int(is_hand.argmax())
 
     def _range_stats(self, player: int) -> RangeStats:
         game, node = self._game, self._line.node

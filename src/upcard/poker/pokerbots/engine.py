@@ -7,8 +7,6 @@ results are read from the engine's own log, which a run keeps.
 
 import json
 import re
-import shutil
-import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -18,13 +16,14 @@ from upcard.arena.game_log import history_line
 from upcard.arena.runner import BlockResult, GameTraits, Pairing
 from upcard.core.errors import CannotStartError, InputError, RunError, quoted
 from upcard.core.seeds import stream_key
+from upcard.poker.pokerbots.engine_scripts import FAILURE_OUTPUT_LINES, run_script
 from upcard.poker.pokerbots.fold_costs import fold_cost_in_config
 from upcard.poker.pokerbots.folders import BotFolder
 from upcard.poker.pokerbots.log_faults import DIED, FaultTally
 from upcard.poker.pokerbots.logs import GameLog, read_log
 from upcard.poker.pokerbots.skeletons import ENGINE_FILE, has_engines_skeleton, require_its_year
 from upcard.runtime.files import read_text
-from upcard.runtime.subprocesses import Subprocess, last_lines
+from upcard.runtime.subprocesses import last_lines
 
 _LOGS_FOLDER = "gamelogs"
 _DRIVER = Path(__file__).with_name("engine_driver.py")
@@ -34,7 +33,6 @@ _CONFIG_SECONDS = 60
 _SPARE_SECONDS = 300
 """A contest may take this much longer than the two bots' clocks together."""
 _MAX_FILE_BYTES = 10**9
-_FAILURE_OUTPUT_LINES = 12
 _FIRST_HANDS = 10
 """A bot of another year seldom outlives these."""
 _LOST_FAULTS_A_HAND = 0.1
@@ -163,7 +161,7 @@ class EngineRunner(NamedTuple):
         for cause, hand, _ in tally.dropouts:
             if cause == DIED:
                 lines.append(f"Its last output, when it died in hand {hand}:")
-                lines.append(last_lines(contest.outputs[bot], _FAILURE_OUTPUT_LINES))
+                lines.append(last_lines(contest.outputs[bot], FAILURE_OUTPUT_LINES))
         is_lost = any(cause == DIED and hand <= _FIRST_HANDS for cause, hand, _ in tally.dropouts)
         if not tally.dropouts:
             is_lost = tally.count > _LOST_FAULTS_A_HAND * len(contest.log.hands)
@@ -237,31 +235,19 @@ class EngineRunner(NamedTuple):
 
 def _run_driver(engine: BotFolder, task: dict[str, Any], folder: Path, seconds: float) -> str:
     """Run `engine_driver` in `folder`, and return what it printed."""
-    (folder / "task.json").write_text(json.dumps(task | {"engine": str(engine.path)}))
-    python = engine.python or shutil.which("python3") or sys.executable
-    process = Subprocess([python, str(_DRIVER), "task.json"], folder, engine.environment())
-    status = process.finish(seconds)
-    if status != 0:
-        output = last_lines(process.output(), _FAILURE_OUTPUT_LINES)
-        failure = "did not finish." if status is None else _failure(engine, task, folder, output)
-        raise CannotStartError(f"the engine in {engine.path} {failure} Its output:\n{output}")
-    return process.output()
+    return run_script(_DRIVER, engine, task, folder, seconds, lambda: _crash(engine, task, folder))
 
 
-def _failure(engine: BotFolder, task: dict[str, Any], folder: Path, output: str) -> str:
-    """Return how an engine failed and what to do about it, as the rest of a sentence about it."""
-    if (crash_file := folder / "crash.json").exists():
-        crash = json.loads(crash_file.read_bytes())
-        bot = next(Path(bot["path"]) for bot in task["bots"] if bot["name"] == crash["player"])
-        advice = f"The bot does not follow this engine's protocol. {_OTHER_YEAR}"
-        if has_engines_skeleton(bot, engine.path):
-            advice = "The engine cannot handle that reply there, so the bot must not send it."
-        return (
-            f'crashed when {bot} replied {quoted(crash["reply"])} to "{crash["message"]}". {advice}'
-        )
-    if "ModuleNotFoundError" in output or "ImportError" in output:
-        return "lacks a package. Name an interpreter that has it with --python."
-    return "failed."
+def _crash(engine: BotFolder, task: dict[str, Any], folder: Path) -> str:
+    """Return which reply crashed an engine and what to do about it, or "" if none did."""
+    if not (crash_file := folder / "crash.json").exists():
+        return ""
+    crash = json.loads(crash_file.read_bytes())
+    bot = next(Path(bot["path"]) for bot in task["bots"] if bot["name"] == crash["player"])
+    advice = f"The bot does not follow this engine's protocol. {_OTHER_YEAR}"
+    if has_engines_skeleton(bot, engine.path):
+        advice = "The engine cannot handle that reply there, so the bot must not send it."
+    return f'crashed when {bot} replied {quoted(crash["reply"])} to "{crash["message"]}". {advice}'
 
 
 def _more_telling_output(bot: int, first: _EngineContest, mirror: _EngineContest) -> str:

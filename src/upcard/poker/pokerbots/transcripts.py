@@ -2,21 +2,18 @@
 
 import contextlib
 import json
-import shutil
-import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from upcard.core.errors import CannotStartError, RunError
+from upcard.core.errors import RunError
+from upcard.poker.pokerbots.engine_scripts import run_script
 from upcard.poker.pokerbots.folders import BotFolder
 from upcard.poker.pokerbots.logs import LoggedHand, LogReader
-from upcard.runtime.subprocesses import Subprocess, last_lines
 
 _SCRIPT = Path(__file__).with_name("random_contest.py")
 _START_SECONDS, _SECONDS_A_HAND = 120, 0.05
-_FAILURE_OUTPUT_LINES = 12
 
 
 class Exchange(NamedTuple):
@@ -97,15 +94,6 @@ def random_contest(engine: BotFolder, hands: int, seed: int) -> Iterator[Recordi
     """
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        task = {"engine": str(engine.path), "hands": hands, "seed": seed}
-        (folder / "task.json").write_text(json.dumps(task))
-        python = engine.python or shutil.which("python3") or sys.executable
-        process = Subprocess([python, str(_SCRIPT), "task.json"], folder, engine.environment())
-        status = process.finish(_START_SECONDS + _SECONDS_A_HAND * hands)
-        if status != 0:
-            output = last_lines(process.output(), _FAILURE_OUTPUT_LINES)
-            failure = "did not finish." if status is None else "failed."
-            if "ModuleNotFoundError" in output:
-                failure = "lacks a package. Name an interpreter that has it with --python."
-            raise CannotStartError(f"the engine in {engine.path} {failure} Its output:\n{output}")
+        seconds = _START_SECONDS + _SECONDS_A_HAND * hands
+        run_script(_SCRIPT, engine, {"hands": hands, "seed": seed}, folder, seconds)
         yield Recording(folder)

@@ -15,6 +15,7 @@ from upcard.core.errors import RunInterrupted
 from upcard.jobs import blueprint_training, bundling
 from upcard.poker import MccfrSettings
 from upcard.poker.blueprint import training
+from upcard.poker.blueprint.abstract_game import AbstractGame
 from upcard.poker.blueprint.reading import read_blueprint
 from upcard.poker.blueprint.writing import write_blueprint_file
 from upcard.runtime import memory, runs
@@ -82,6 +83,21 @@ def test_an_interrupted_training_resumes_to_the_same_blueprint(quick, share, tmp
     assert resumed == upcard.resume(tmp_path)
     assert np.array_equal(weights_of(resumed), weights_of(quick))
     assert len((tmp_path / "log.jsonl").read_text().splitlines()) == 4
+
+
+def test_a_training_does_not_resume_under_other_rules(tmp_path, monkeypatch):
+    monkeypatch.setattr(training, "_EPOCH_DEALS", 1024)
+    monkeypatch.setattr(runs, "STALE_SECONDS", 0)
+
+    def interrupt(progress):
+        if progress.done:
+            raise KeyboardInterrupt
+
+    with pytest.raises(RunInterrupted):
+        upcard.train("toss", QUICK, out=tmp_path, seed=1, workers=1, progress=interrupt)
+    monkeypatch.setattr(AbstractGame, "fits", lambda *_: False)
+    with pytest.raises(InputError, match="this training was for other rules"):
+        upcard.resume(tmp_path, workers=1)
 
 
 def test_a_blueprint_holds_the_command_that_makes_it_again(quick, cli):

@@ -41,7 +41,8 @@ class BlueprintJob(NamedTuple):
         workers: The number of threads.
         command: The command line that trains it, without the flags of the settings.
         measure: Measures a blueprint after so many deals, or is None.
-        earlier_state: Returns the checkpoint of the run that this one goes on from, if any.
+        earlier_state: Returns the checkpoint of the run that this one goes on from, if any. It
+            must have been seen to fit the game.
         surveyed: The public states, if they have been found already.
     """
 
@@ -75,6 +76,8 @@ class BlueprintLoop:
         """How long the latest measurement took. So much time is kept back for the last."""
         if saved := run.begin():
             self._trainer = self._restored_trainer(saved)
+            if not self._trainer.abstract_game.fits(job.game):
+                raise InputError(f"this training was for other rules than {job.name} now has.")
             seconds, self._first_deal, measured = json_in(saved["progress"])
             self._share_checked, self._check_seconds, checks = measured
             self._checks = [StrengthCheck(**check) for check in checks]
@@ -116,26 +119,22 @@ class BlueprintLoop:
         return result
 
     def _new_trainer(self) -> BlueprintTrainer:
-        game, _, settings, *_ = job = self._job
+        job, seed = self._job, self._run.manifest.seed
         if earlier := job.earlier_state():
             return self._restored_trainer(earlier)
-        seed = self._run.manifest.seed
-        surveyed = job.surveyed or survey(game, settings, seed)
         abstract_game = build_abstract_game(
-            game,
-            surveyed,
-            settings,
+            job.game,
+            job.surveyed or survey(job.game, job.settings, seed),
+            job.settings,
             seed,
             lambda: self._report(0, "learning what the cards are worth"),
         )
-        return BlueprintTrainer(game, abstract_game, settings, seed)
+        return BlueprintTrainer(job.game, abstract_game, job.settings, seed)
 
     def _restored_trainer(self, saved: Arrays) -> BlueprintTrainer:
-        game, name, settings, *_ = self._job
+        job, seed = self._job, self._run.manifest.seed
         abstract_game = AbstractGame.from_arrays(saved)
-        if not abstract_game.fits(game):
-            raise InputError(f"this training was for other rules than {name} now has.")
-        return BlueprintTrainer(game, abstract_game, settings, self._run.manifest.seed, saved)
+        return BlueprintTrainer(job.game, abstract_game, job.settings, seed, saved)
 
     def _seconds(self) -> float:
         return time.monotonic() - self._started

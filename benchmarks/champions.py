@@ -6,9 +6,11 @@ import statistics
 import upcard
 from benchmarks.harness import Bench, heading, mean_and_error, row
 from upcard.core.game import CONTEST_DEALS
+from upcard.poker.pokerbots.dialect import Dialect
+from upcard.poker.pokerbots.years import YEARS
 
 _SEED = 6101
-_CLOCKS = {"holdem": 30, "bounty": 60, "toss": 60}
+_GAMES = "holdem", "bounty", "toss"
 _CONTESTS = 10
 
 _WEAK_BOTS = "nimoa", "random"
@@ -23,8 +25,8 @@ _VERSIONS = {
 def study_contests(bench: Bench) -> None:
     """Print each champion's contests against nimoa, on the clock of its year."""
     heading("Game", "Contests won", "Chips a hand")
-    for game, clock in _CLOCKS.items():
-        hands = _CONTESTS * CONTEST_DEALS
+    for game in _GAMES:
+        hands, clock = _CONTESTS * CONTEST_DEALS, _clock_of(game)
         result = upcard.match(game, "champion:lock=false", "nimoa", hands, clock=clock, seed=_SEED)
         won = result.to_json()["contests"]["won"]
         row(f"`{game}`", f"{won} of {_CONTESTS}", mean_and_error(result.mean, result.stderr))
@@ -45,5 +47,10 @@ def study_clock(bench: Bench) -> None:
 
 
 def _mirrored_contest(bot: str, opponent: str, number: int) -> float:
-    hands, clock = 2 * CONTEST_DEALS, _CLOCKS["holdem"]
+    hands, clock = 2 * CONTEST_DEALS, _clock_of("holdem")
     return upcard.match("holdem", bot, opponent, hands, clock=clock, seed=_SEED + 1 + number).mean
+
+
+def _clock_of(game: str) -> float:
+    """Return the seconds of a game's year, or the usual ones if no year had it."""
+    return next((year.dialect for year in YEARS.values() if year.game == game), Dialect()).clock

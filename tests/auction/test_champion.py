@@ -29,21 +29,6 @@ def test_all_shipped_data_is_under_25_mb():
     assert sum(file.stat().st_size for file in files) < 25e6
 
 
-def test_aces_call_an_all_in_and_rags_fold():
-    assert chance_of("call", "KhKd/AsAd/2h7hTc3s9d/4c5c r400") == 1
-    assert chance_of("fold", "KhKd/7s2d/2h7hTc3s9d/4c5c r400") == 1
-
-
-@pytest.mark.parametrize("river", [False, True])
-@pytest.mark.parametrize("size", [2, 13, 37, 150, 380])
-@pytest.mark.parametrize("checks", ["", "x x", "x x x x"])
-def test_a_bet_of_any_size_is_met_with_the_nuts_and_given_up_to_with_nothing(checks, size, river):
-    line = f"r6 c b13 b12 {checks} r{size}"
-    assert chance_of("fold", f"AhKh/QsQd/QhJhTh8d8c/4c5c {line}", river=river) < 1e-6
-    if size > 30:
-        assert chance_of("fold", f"3s2d/QsQd/QhJhTh8d8c/4c5c {line}", river=river) > 0.7
-
-
 def test_a_tiny_bet_does_not_drive_out_a_weak_pair():
     assert chance_of("fold", "Tc2d/QsQd/QhJhTh8d8c/4c5c r60 c b90 b80 r2") < 0.15
 

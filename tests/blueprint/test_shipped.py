@@ -1,4 +1,4 @@
-"""The champions that come with upcard for holdem, bounty and toss."""
+"""The champions that come with upcard for each game. `tests/auction` has more on that game's."""
 
 import shutil
 
@@ -14,9 +14,11 @@ from upcard.poker.rules.games import GAMES_WITH_A_CHAMPION
 BLUEPRINT_ALONE = "champion:adapt=false,lock=false"
 
 
-def chance_of(kind, game, position):
-    chances = upcard.advise(game, "champion", position).probabilities
-    return sum(chance for action, chance in chances.items() if action.startswith(kind))
+def chance_of(kind, game, position, bot="champion"):
+    state = upcard.load_game(game).parse(position)
+    chances = upcard.load_bot(game, bot).probabilities(state.view(state.seat))
+    assert sum(chances.values()) == pytest.approx(1)
+    return sum(chance for action, chance in chances.items() if action.kind == kind)
 
 
 def test_each_shipped_blueprint_has_its_game_and_its_name():
@@ -36,6 +38,7 @@ def test_it_beats_a_bot_that_always_calls(game):
     ("game", "best", "worst"),
     [
         ("holdem", "KhKd/AsAd/2h7hTc3s9d", "KhKd/7s2d/2h7hTc3s9d"),
+        ("auction", "KhKd/AsAd/2h7hTc3s9d/4c5c", "KhKd/7s2d/2h7hTc3s9d/4c5c"),
         ("bounty", "KhKd/AsAd/2h7hTc3s9d/secret=4,4", "KhKd/7s2d/2h7hTc3s9d/secret=4,4"),
         ("toss", "KhKd4c/QsQdQc/2h7hTc3s", "KhKd4c/8s3d2c/2h7hTc3s"),
     ],
@@ -45,13 +48,24 @@ def test_one_of_the_best_hands_calls_an_all_in_and_rags_fold(game, best, worst):
     assert chance_of("fold", game, f"{worst} r400") == 1
 
 
-@pytest.mark.parametrize("size", [2, 13, 37, 150, 394])
+@pytest.mark.parametrize("size", [2, 13, 37, 150, "huge"])
 @pytest.mark.parametrize("checks", ["", "x x", "x x x x"])
-def test_a_bet_of_any_size_is_met_with_the_nuts_and_given_up_to_with_nothing(checks, size):
-    line = f"r6 c {checks} r{size}"
-    assert chance_of("fold", "holdem", f"AhKh/QsQd/QhJhTh8d8c {line}") < 1e-6
-    if size > 30:
-        assert chance_of("fold", "holdem", f"3s2d/QsQd/QhJhTh8d8c {line}") > 0.7
+@pytest.mark.parametrize(
+    ("game", "bot", "to_the_flop", "huge_bet"),
+    [
+        ("holdem", "champion", "QsQd/QhJhTh8d8c r6 c", 394),
+        ("auction", "champion:river=false", "QsQd/QhJhTh8d8c/4c5c r6 c b13 b12", 380),
+        ("auction", "champion:river=true", "QsQd/QhJhTh8d8c/4c5c r6 c b13 b12", 380),
+    ],
+)
+def test_a_bet_of_any_size_is_met_with_the_nuts_and_given_up_to_with_nothing(
+    game, bot, to_the_flop, huge_bet, checks, size
+):
+    chips = huge_bet if size == "huge" else size
+    line = f"{to_the_flop} {checks} r{chips}"
+    assert chance_of("fold", game, f"AhKh/{line}", bot) < 1e-6
+    if chips > 30:
+        assert chance_of("fold", game, f"3s2d/{line}", bot) > 0.7
 
 
 def test_at_bounty_it_plays_a_weak_hand_that_has_its_rank():

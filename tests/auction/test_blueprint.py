@@ -16,9 +16,10 @@ from upcard.poker.blueprint.format_1.card_abstraction import BoardFeatures, text
 from upcard.poker.blueprint.format_1.flat_layout import FlatAuctionLayout
 from upcard.poker.blueprint.format_1.history_abstraction import BIDS, FLOP, RIVER, SPR_BUCKETS, TURN
 from upcard.poker.blueprint.format_1.layout import Abstraction, AuctionLayout
-from upcard.poker.blueprint.format_1.mccfr import AuctionIteration, AuctionTables, run_iterations
+from upcard.poker.blueprint.format_1.mccfr import AuctionIteration, run_iterations
 from upcard.poker.blueprint.format_1.percentiles import NO_NEXT_CARD, percentile_table
 from upcard.poker.blueprint.format_1.policy import action_probabilities, card_buckets
+from upcard.poker.blueprint.format_1.regret_tables import AuctionTables
 from upcard.poker.blueprint.format_1.replay import replay_stages
 from upcard.poker.blueprint.format_1.strategy import AuctionBlueprint
 from upcard.poker.blueprint.format_1.training import BlueprintSettings

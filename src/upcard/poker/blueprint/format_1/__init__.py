@@ -6,7 +6,8 @@ Its file does not hold its abstraction, so this code defines it, and must not ch
 |---|---|
 | Make the game smaller | `card_abstraction`, `percentiles`, `history_abstraction` |
 | Give each infoset its place in a table | `layout`, `flat_layout` |
-| Train | `training`, which runs `mccfr` on `training_deals`, and then `averaging` |
+| Deal and play abstract hands in a kernel | `training_deals`, `abstract_hand` |
+| Train | `training`, `mccfr`, `regret_tables`, `averaging` |
 | Store | `strategy` |
 | Play the real game | `player`, by `replay`, `policy`, `river_resolving` and `bid_exploitation` |
 """

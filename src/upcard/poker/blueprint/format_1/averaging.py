@@ -15,7 +15,7 @@ from upcard.learn.cfr.regrets import NEGLIGIBLE
 from upcard.poker.blueprint.averaging import node_totals, normalised
 from upcard.poker.blueprint.format_1.history_abstraction import PREFLOP
 from upcard.poker.blueprint.format_1.layout import POOLED_HISTORY, TEXTURES, AuctionLayout
-from upcard.poker.blueprint.format_1.mccfr import SHARE_SUM, SHARE_WEIGHT
+from upcard.poker.blueprint.format_1.regret_tables import SHARE_SUM, SHARE_WEIGHT
 
 _PROBABILITY_STEPS = 24
 """Probabilities are rounded to this many parts, so that the file compresses well."""

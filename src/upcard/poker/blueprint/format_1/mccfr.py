@@ -29,49 +29,27 @@ from numpy.typing import NDArray
 
 from upcard.core.seeds import Key
 from upcard.jit.kernels import i64, kernel, kernel_helper, u64
-from upcard.jit.simd_floats import FloatArray, prefetch
+from upcard.jit.simd_floats import prefetch
 from upcard.jit.streams import next_uniform, open_stream
-from upcard.poker.blueprint.action_abstraction import (
-    BID_BANDS,
-    MAX_ACTIONS,
-    bid_in_band,
-    raise_total,
+from upcard.poker.blueprint.action_abstraction import BID_BANDS, MAX_ACTIONS, bid_in_band
+from upcard.poker.blueprint.format_1.abstract_hand import (
+    ABSTRACT_STATE,
+    begin_hand,
+    find_infosets,
+    follow_edge,
+    place_first_bid,
+    play_in_stage,
 )
-from upcard.poker.blueprint.format_1.flat_layout import PREFLOP_TREE, FlatAuctionLayout
-from upcard.poker.blueprint.format_1.history_abstraction import (
-    BIDS,
-    NO_HOLDER,
-    NO_RAISER,
-    PREFLOP,
-    holder_of,
-    next_history_bucket,
-    spr_bucket_of,
-)
-from upcard.poker.blueprint.format_1.layout import TEXTURES, AuctionLayout
+from upcard.poker.blueprint.format_1.flat_layout import FlatAuctionLayout
+from upcard.poker.blueprint.format_1.history_abstraction import BIDS, NO_HOLDER
+from upcard.poker.blueprint.format_1.layout import TEXTURES
+from upcard.poker.blueprint.format_1.regret_tables import SHARE_SUM, SHARE_WEIGHT, AuctionTables
+from upcard.poker.blueprint.training_table import sign_for
 from upcard.poker.rules import Auction
-from upcard.poker.rules.betting import raise_bounds
-from upcard.poker.rules.dealer import pot_of
-from upcard.poker.rules.flow import apply, post, start
-from upcard.poker.rules.records import BID, CALL, HAND, NOBODY, RAISE, Record, copy_hand
-from upcard.poker.rules.streets import HOLE_CARDS, SLOTS, SPARE_SLOT
-from upcard.poker.rules.variant import BLINDS, STACK
+from upcard.poker.rules.records import BID, HAND, NOBODY, Record, copy_hand
 
 Records = NDArray[Any]
 
-SHARE_SUM, SHARE_WEIGHT = range(2)
-"""The last axis of `AuctionTables.shares`."""
-
-_ABSTRACT_STATE = np.dtype(
-    [
-        ("rows", "i8", 2),  # Where each seat's infosets of this stage begin in the tables.
-        ("stage", "i4"),
-        ("spr_bucket", "i4"),
-        ("history_bucket", "i4"),
-        ("node", "i4"),
-        ("raiser", "i4"),  # The last seat to raise in this stage.
-        ("pot", "i4"),  # The pot at the start of this stage.
-    ]
-)
 _VISIT = np.dtype(
     [
         ("infoset", "i8"),  # Where its actions begin in the tables.
@@ -87,29 +65,6 @@ _MAX_LEVELS = 64
 _FLOATS_PER_CACHE_LINE, _PREFETCHED_LINES = 16, 3
 _RAISE_FACTOR_INDEX = 2
 """The index in `_AuctionTraversal.draws` that follows the two seats' own."""
-
-
-class AuctionTables(NamedTuple):
-    """What is learnt. A checkpoint stores the arrays under these names.
-
-    Threads add to them without locks, since a lost update is only a little more noise.
-
-    Attributes:
-        regrets: The cumulative regret of each action, in the order of the layout.
-        sums: The weighted sum of the strategies played, from which their average is taken.
-        shares: The sums from which a blueprint's `pot_shares` come. It has their axes, and then
-            one for `SHARE_SUM` and `SHARE_WEIGHT`.
-    """
-
-    regrets: FloatArray
-    sums: FloatArray
-    shares: NDArray[np.float64]
-
-    @classmethod
-    def from_layout(cls, layout: AuctionLayout) -> "AuctionTables":
-        """Return tables of zeros."""
-        shares = np.zeros((*layout.pot_shares_shape, 2))
-        return cls(np.zeros(layout.size, np.float32), np.zeros(layout.size, np.float32), shares)
 
 
 class AuctionIteration(NamedTuple):
@@ -156,7 +111,7 @@ def run_iterations(
     """Traverse each deal once for each seat, and return the sum of the deals' values to seat 0."""
     rules = Auction().rules
     hands = np.zeros(_MAX_LEVELS, HAND)
-    states = np.zeros(_MAX_LEVELS, _ABSTRACT_STATE)
+    states = np.zeros(_MAX_LEVELS, ABSTRACT_STATE)
     visits = np.zeros(_MAX_LEVELS, _VISIT)
     draws = np.zeros(_RAISE_FACTOR_INDEX + 1)
     traversal = _AuctionTraversal(
@@ -179,22 +134,11 @@ def _run_iterations(
         for traverser in range(2):
             hand, state = traversal.hands[0], traversal.states[0]
             copy_hand(hand, new_hand[0])
-            for slot in range(SLOTS):
-                hand.cards[slot] = deal.cards[slot]
-            post(hand, (i64(STACK), i64(STACK)), BLINDS, i64(0))
-            start(hand, traversal.steps)
-            state.stage = PREFLOP
-            state.history_bucket = 0
+            begin_hand(traversal.steps, deal, hand, state)
             _enter_stage(traversal, deal, hand, state)
             value, stream = _traverse(traversal, deal, traverser, stream)
-            total += value * _sign_for(traverser) / 2
+            total += value * sign_for(traverser) / 2
     return total
-
-
-@kernel_helper
-def _sign_for(seat: int) -> float:
-    """Return the factor between a value to seat 0 and the same value to `seat`."""
-    return 1.0 - 2 * seat
 
 
 @kernel_helper
@@ -211,7 +155,7 @@ def _traverse(
             traversal.visits[level],
         )
         if hand.seat == NOBODY:
-            value = hand.payoff * _sign_for(traverser)
+            value = hand.payoff * sign_for(traverser)
             while level and not _next_action(traversal, level - 1, traverser, value):
                 level -= 1
                 value = _update_regrets(traversal, deal, level, traverser)
@@ -234,19 +178,8 @@ def _traverse(
 @kernel_helper
 def _enter_stage(traversal: _AuctionTraversal, deal: Record, hand: Record, state: Record) -> None:
     """Find both seats' infosets for a new stage, and start to load them into the cache."""
-    stage = u64(state.stage)
-    pot = pot_of(hand)
-    spr_bucket = spr_bucket_of(min(hand.stacks[0], hand.stacks[1]), pot) if stage else 0
-    holder = holder_of(hand.hole_sizes[0] > HOLE_CARDS, hand.hole_sizes[1] > HOLE_CARDS)
-    state.spr_bucket = spr_bucket
-    state.pot = pot
-    state.raiser = NO_RAISER
-    state.node = traversal.layout.roots[u64(spr_bucket if stage else PREFLOP_TREE)]
+    find_infosets(traversal.layout, deal, hand, state)
     for seat in range(2):
-        block = traversal.layout.blocks[stage, u64(spr_bucket), seat]
-        public_row = holder * block.history_buckets + state.history_bucket
-        row = public_row * block.card_buckets + deal.buckets[stage, holder, seat]
-        state.rows[seat] = block.start + row * block.actions
         for ahead in range(0, _PREFETCHED_LINES * _FLOATS_PER_CACHE_LINE, _FLOATS_PER_CACHE_LINE):
             prefetch(traversal.tables.regrets, state.rows[seat] + ahead)
             prefetch(traversal.tables.sums, state.rows[seat] + ahead)
@@ -395,51 +328,13 @@ def _play(
 ) -> None:
     """Play an abstract action in the real hand, and enter the next stage if it ends this one."""
     hand, state = traversal.hands[level], traversal.states[level]
-    board_size = hand.board_size
-    is_bidding = state.stage == BIDS
-    if is_bidding:
-        kind, amount = i64(BID), _place_first_bid(traversal, level, traverser, i64(action))
+    if state.stage == BIDS:
+        own, theirs = _bids(traversal, level - 1, traverser, i64(action))
+        seat_0_bid, seat_1_bid = (theirs, own) if traverser else (own, theirs)
+        place_first_bid(hand, seat_0_bid, seat_1_bid)
+        kind, amount = i64(BID), seat_0_bid
     else:
-        kind, amount = _real_action(traversal, hand, state, i64(action))
-    apply(hand, traversal.steps, kind, amount)
-    if hand.seat != NOBODY and (is_bidding or hand.board_size != board_size):
-        growth = pot_of(hand) / state.pot
-        state.history_bucket = next_history_bucket(
-            i64(state.stage), i64(state.history_bucket), i64(state.raiser), growth
-        )
-        state.stage += 1
+        raise_factor = traversal.draws[_RAISE_FACTOR_INDEX]
+        kind, amount = follow_edge(traversal.layout, hand, state, i64(action), raise_factor)
+    if play_in_stage(traversal.steps, hand, state, kind, amount):
         _enter_stage(traversal, deal, hand, state)
-
-
-@kernel_helper
-def _place_first_bid(traversal: _AuctionTraversal, level: int, traverser: int, band: int) -> int:
-    """Enter seat 1's bid in the hand, and return the bid with which seat 0 closes the auction."""
-    hand = traversal.hands[level]
-    own, theirs = _bids(traversal, level - 1, traverser, band)
-    seat_0_bid, seat_1_bid = (theirs, own) if traverser else (own, theirs)
-    hand.answers[1] = seat_1_bid
-    hand.seat = 0
-    if seat_1_bid > seat_0_bid:
-        # The rules give a winner the first spare card, but seat 1's buckets assume the second.
-        hand.cards[SPARE_SLOT] = hand.cards[SPARE_SLOT + 1]
-    return seat_0_bid
-
-
-@kernel_helper
-def _real_action(
-    traversal: _AuctionTraversal, hand: Record, state: Record, action: int
-) -> tuple[int, int]:
-    """Move along an edge of the betting tree, and return its kind and amount in the real hand."""
-    node = traversal.layout.nodes[u64(state.node)]
-    state.node = node.child[u64(action)]
-    if node.kind[u64(action)] != RAISE:
-        return i64(node.kind[u64(action)]), 0
-    min_raise, max_raise = raise_bounds(hand)
-    if not max_raise:
-        return i64(CALL), 0
-    factor = traversal.draws[_RAISE_FACTOR_INDEX] if state.stage == PREFLOP else 1.0
-    fraction = node.pot_fraction[u64(action)] * factor
-    state.raiser = hand.seat
-    their_bet = hand.bets[1 - hand.seat]
-    pot_after_call = pot_of(hand) + their_bet - hand.bets[hand.seat]
-    return i64(RAISE), raise_total(fraction, pot_after_call, their_bet, min_raise, max_raise)

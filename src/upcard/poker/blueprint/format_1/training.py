@@ -22,7 +22,8 @@ from upcard.poker.blueprint.format_1.averaging import average_strategy, mean_pot
 from upcard.poker.blueprint.format_1.card_abstraction import CLUSTERINGS, Floats
 from upcard.poker.blueprint.format_1.flat_layout import FlatAuctionLayout
 from upcard.poker.blueprint.format_1.layout import Abstraction, AuctionLayout
-from upcard.poker.blueprint.format_1.mccfr import AuctionIteration, AuctionTables, run_iterations
+from upcard.poker.blueprint.format_1.mccfr import AuctionIteration, run_iterations
+from upcard.poker.blueprint.format_1.regret_tables import AuctionTables
 from upcard.poker.blueprint.format_1.strategy import RUN_KIND, AuctionBlueprint
 from upcard.poker.blueprint.format_1.training_deals import (
     DEALS_PER_BOARD,

@@ -7,7 +7,7 @@ from pydantic import Field
 from upcard.core.settings import Settings, between
 from upcard.poker.blueprint.state_survey import RoundSizes
 
-BetSizes = Annotated[tuple[Annotated[float, Field(ge=0.1, le=50)], ...], Field(max_length=6)]
+PotFractions = Annotated[tuple[Annotated[float, Field(ge=0.1, le=50)], ...], Field(max_length=6)]
 MOST_DEALS = 10**12
 LEAST_BUCKETS, _MOST_BUCKETS = 2, 2000
 
@@ -61,10 +61,10 @@ class MccfrSettings(Settings):
     deals: Annotated[int, between(1, MOST_DEALS)] | None = None
     buckets: Annotated[int, between(LEAST_BUCKETS, _MOST_BUCKETS)] | None = None
     rollouts: Annotated[int, between(1, 10**9)] | None = None
-    opens: BetSizes | None = None
-    reraises: BetSizes | None = None
-    bets: BetSizes | None = None
-    raises: BetSizes | None = None
+    opens: PotFractions | None = None
+    reraises: PotFractions | None = None
+    bets: PotFractions | None = None
+    raises: PotFractions | None = None
     prune: Annotated[float, Field(ge=0)] = 10.0
     explore: Annotated[float, Field(gt=0, le=1)] = 0.1
     tremble: Annotated[float, Field(ge=0, le=1)] = 0.15

@@ -18,12 +18,12 @@ from upcard.core.seeds import choose_seed
 from upcard.learn.cfr.regrets import DEFAULT_VARIANT
 from upcard.poker.flops.results import FlopSolutions, SolvedFlop
 from upcard.poker.flops.subsets import WeightedFlop, chosen_flops
+from upcard.poker.rules.streets import FLOP_BOARD
 from upcard.poker.spots.estimates import require_memory_for, with_bits
 from upcard.poker.spots.game import SpotGame
 from upcard.poker.spots.solving import RULES_VERSION, solve, stored_game
 from upcard.poker.spots.spot import Spot
 from upcard.poker.spots.spot_file import as_spot
-from upcard.poker.spots.spot_values import FLOP_CARDS
 from upcard.poker.spots.stopping import SolveSettings
 from upcard.runtime.checkpoints import json_array, json_in
 from upcard.runtime.cluster import cluster_at
@@ -83,7 +83,7 @@ def solve_flops(
         [(0.25, 0.9), (0.75, 10.0)]
     """
     spot, seed, workers = as_spot(spot), choose_seed(seed), worker_count(workers)
-    if len(spot.board_cards) != FLOP_CARDS:
+    if len(spot.board_cards) != FLOP_BOARD:
         raise InputError(f"only a spot on the flop can be solved on other flops, not {spot.board}.")
     limits = SolveSettings(target=target, iterations=iterations, seconds=seconds, variant=variant)
     if out is not None:

@@ -25,10 +25,10 @@ from upcard.poker.evaluator.tables import SUIT_COUNT
 from upcard.poker.flops.textures import textures_of
 from upcard.poker.isomorphism import PERMUTATIONS, boards_of, canonical_boards, symmetries
 from upcard.poker.ranges import Range
+from upcard.poker.rules.streets import FLOP_BOARD
 from upcard.poker.solver.card_removal import CardRemoval
 from upcard.poker.solver.cfr import Numbers
 from upcard.poker.spots.spot import Spot
-from upcard.poker.spots.spot_values import FLOP_CARDS
 from upcard.runtime.files import read_text, user_path
 
 DISTINCT_FLOPS = 1755
@@ -99,7 +99,7 @@ def all_flops(spot: Spot) -> list[WeightedFlop]:
             "a range treats the suits differently, so one flop cannot stand for the others of its "
             "kind. Write the ranges without suits, or list the flops in a file."
         )
-    keys, counts = np.unique(canonical_boards(all_combos(FLOP_CARDS).cards)[0], return_counts=True)
+    keys, counts = np.unique(canonical_boards(all_combos(FLOP_BOARD).cards)[0], return_counts=True)
     boards = [sorted(cards, reverse=True) for cards in boards_of(keys).tolist()]
     weights = counts * _matchup_weights(spot, boards)
     total = weights.sum()
@@ -198,7 +198,7 @@ def _flop_and_weight(text: str) -> tuple[str, float]:
     found = _WEIGHT_AT_THE_END.fullmatch(text)
     assert found
     cards = parse_cards(found["board"], "the flop")
-    if len(cards) != FLOP_CARDS:
+    if len(cards) != FLOP_BOARD:
         raise InputError(f"a flop has 3 cards, not {len(cards)}. Write one flop on each line.")
     try:
         weight = float(found["weight"] or 1)

@@ -23,11 +23,11 @@ from upcard.poker.combos import all_combos, combo_index, mask_of
 from upcard.poker.ranges import Range
 from upcard.poker.reviews.heads_up import HeadsUpPot, PlayedStreet
 from upcard.poker.reviews.results import ReviewedDecision
+from upcard.poker.rules.streets import FLOP_BOARD
 from upcard.poker.solver.betting import chips_text
 from upcard.poker.solver.cfr import Numbers
 from upcard.poker.spots import Situation, Spot, solve
 from upcard.poker.spots.spot import PLAYERS, STREETS, cached_range
-from upcard.poker.spots.spot_values import FLOP_CARDS
 
 _USUAL_BETS = {"flop": (0.33, 0.75), "turn": (0.66,), "river": (0.5, 1.0)}
 _SAME_SIZE = 1.5
@@ -63,7 +63,7 @@ class _PotAnalysis:
             yield from self._street(street)
 
     def _street(self, street: PlayedStreet) -> Iterator[ReviewedDecision]:
-        own, name = self._pot.player, STREETS[len(parse_cards(street.board)) - FLOP_CARDS]
+        own, name = self._pot.player, STREETS[len(parse_cards(street.board)) - FLOP_BOARD]
         ranges = [self._on_board(street.board, player) for player in (0, 1)]
         spot = _spot_of(street, name, ranges)
         limits: dict[str, Any] = {

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from upcard.poker.rules.streets import RIVER_BOARD
 from upcard.poker.solver.cfr import Numbers, Solver
 from upcard.poker.solver.deals import ROOT_BOARD
 from upcard.poker.solver.public_tree import FlatTree, Node, RoundEnd
 from upcard.poker.solver.runouts import BoardTree
-from upcard.poker.spots.spot_values import RIVER_CARDS
 from upcard.runtime.executors import even_chunks
 
 _BOARDS_AT_ONCE = 100  # Three-card hands on all the boards after a flop would take a gigabyte.
@@ -22,7 +22,7 @@ def showdown_margins(
     That is each hand's wins minus its losses over all runouts, weighted by the opponent's `reach`.
     The hands, in `reach` too, are those of `ranges` that the board does not block.
     """
-    cards_to_come = RIVER_CARDS - len(board)
+    cards_to_come = RIVER_BOARD - len(board)
     root = Node(end=RoundEnd.SHOWDOWN, stake=1.0)
     if cards_to_come:
         root = Node(children=[root], end=RoundEnd.CHANCE)

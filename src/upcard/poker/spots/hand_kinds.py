@@ -8,12 +8,10 @@ from numpy.typing import NDArray
 
 from upcard.core.cards import RANKS, SUITS
 from upcard.poker.evaluator.strengths import category, evaluate
-from upcard.poker.evaluator.tables import CATEGORIES, FLUSH, STRAIGHT, STRAIGHT_OUTS
-from upcard.poker.spots.spot_values import RIVER_CARDS
+from upcard.poker.evaluator.tables import ACE, CATEGORIES, FLUSH, STRAIGHT, STRAIGHT_OUTS
+from upcard.poker.rules.streets import RIVER_BOARD
 
 Members = NDArray[np.bool_]
-
-_ACE = RANKS.index("A")
 
 
 def kinds_of(hands: NDArray[Any], board: Sequence[int]) -> dict[str, Members]:
@@ -25,7 +23,7 @@ def kinds_of(hands: NDArray[Any], board: Sequence[int]) -> dict[str, Members]:
     candidates = _made_hands(cards)
     best = np.argmax(list(candidates.values()), axis=0)
     kinds = {name: best == number for number, name in enumerate(candidates)}
-    if len(board) < RIVER_CARDS:
+    if len(board) < RIVER_BOARD:
         kinds |= _draws(cards)
     return {name: members for name, members in kinds.items() if members.any()}
 
@@ -44,7 +42,7 @@ class _CardCounts:
         strengths = evaluate(np.hstack([hands, np.tile(board, (len(hands), 1))]).astype(np.uint8))
         self.categories = category(strengths)
         self.plays_board = np.zeros(len(hands), bool)
-        if len(board) == RIVER_CARDS:
+        if len(board) == RIVER_BOARD:
             self.plays_board = strengths == evaluate(board)
 
 
@@ -70,7 +68,7 @@ def _made_hands(cards: _CardCounts) -> dict[str, Members]:
         "second pair": (makes_pair & (own == 1) & (higher_board_ranks == 1)).any(axis=1),
         "weak pair": (makes_pair & (own == 1)).any(axis=1),
         "underpair": makes_pair.any(axis=1),
-        "ace high": own[:, _ACE] > 0,
+        "ace high": own[:, ACE] > 0,
         "no pair": np.ones(len(own), bool),
     }
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from upcard.core.cards import CARD_NAMES, CARD_PATTERN, card_named
 from upcard.core.errors import InputError, quoted
+from upcard.poker.rules.streets import RIVER_BOARD
 from upcard.poker.solver.betting import CHIP_DECIMALS, bet_total_of
 from upcard.poker.solver.public_tree import Node, RoundEnd
-from upcard.poker.spots.spot_values import RIVER_CARDS
 
 ANY_CARD = -1
 
@@ -79,7 +79,7 @@ def follow_line(
                 [node] = node.children
                 words.append("*" if card == ANY_CARD else CARD_NAMES[card])
             else:
-                is_over = node.end is RoundEnd.FOLD or len(board) + len(dealt) == RIVER_CARDS
+                is_over = node.end is RoundEnd.FOLD or len(board) + len(dealt) == RIVER_BOARD
                 reason = "the hand is over" if is_over else "the solve's depth limit is reached"
                 raise InputError(f"{reason}, so {quoted(word)} cannot follow.")
         except InputError as error:

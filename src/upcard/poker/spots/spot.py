@@ -23,6 +23,7 @@ from upcard.core.errors import SettingError, quoted, suggestion, warn_about_inpu
 from upcard.poker.combos import all_combos, mask_of
 from upcard.poker.ranges import Range
 from upcard.poker.ranges.parsing import parse_range
+from upcard.poker.rules.streets import FLOP_BOARD
 from upcard.poker.solver.betting import MAX_RAISES, BetSize, BetSizes
 from upcard.poker.solver.cfr import Numbers
 from upcard.poker.sparse_range import SparseRange
@@ -30,7 +31,6 @@ from upcard.poker.spots.bet_sizes import checked_size_texts, parse_size
 from upcard.poker.spots.numbers import as_number, as_whole_number
 from upcard.poker.spots.spot_errors import SpotError, errors_at
 from upcard.poker.spots.spot_values import (
-    FLOP_CARDS,
     absolute_path,
     as_player_table,
     board_text,
@@ -305,7 +305,7 @@ class Spot(_SpotTable):
 
 def streets_to_come(spot: Spot) -> tuple[str, ...]:
     """Return the names of the streets from the spot's own to the river."""
-    return STREETS[len(spot.board_cards) - FLOP_CARDS :]
+    return STREETS[len(spot.board_cards) - FLOP_BOARD :]
 
 
 def is_depth_limited(spot: Spot) -> bool:

@@ -6,21 +6,17 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from pydantic import (
-    ValidationInfo,
-)
+from pydantic import ValidationInfo
 
 from upcard.core.cards import format_cards, parse_cards
 from upcard.core.errors import InputError
 from upcard.poker.ranges import Range
 from upcard.poker.ranges.range import range_in_file
 from upcard.poker.ranges.range_file import names_a_file
+from upcard.poker.rules.streets import FLOP_BOARD, RIVER_BOARD
 from upcard.poker.spots.numbers import as_number
 from upcard.poker.spots.spot_errors import errors_at
 from upcard.runtime.files import user_path
-
-FLOP_CARDS = 3
-RIVER_CARDS = 5
 
 _PERCENTAGE = re.compile(r"\s*(?P<number>\d+(\.\d+)?)\s*%\s*")
 _FREQUENCY = re.compile(r"[01]|[01]?[.,][0-9]+")
@@ -30,7 +26,7 @@ _TRUTH_VALUES = {"true": True, "false": False}
 def board_text(given: Any) -> str:
     """Check a board, and return its text in the usual spelling."""
     cards = parse_cards(given, "the board")
-    if not FLOP_CARDS <= len(cards) <= RIVER_CARDS:
+    if not FLOP_BOARD <= len(cards) <= RIVER_BOARD:
         raise InputError(f"a board has 3, 4 or 5 cards, not {len(cards)}.")
     return format_cards(cards)
 

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 
 from upcard.core.cards import DECK_SIZE, RANKS, SUITS
 from upcard.jit.kernels import kernel, kernel_helper, u64
+from upcard.jit.simd_floats import FloatArray
 from upcard.poker.auction.third_card import third_card_values
 from upcard.poker.blueprint.format_1.history_abstraction import BIDS, FLOP, RIVER, STAGE_NAMES, TURN
 from upcard.poker.blueprint.format_1.layout import TEXTURES
@@ -32,8 +33,6 @@ from upcard.poker.combos import as_hand, combo_index
 from upcard.poker.evaluator.incremental import Hand, add_card, hand_of, join, strength_of
 from upcard.poker.evaluator.tables import CARD_MASK
 from upcard.poker.rules.streets import FLOP_BOARD, RIVER_BOARD
-
-Floats = NDArray[np.float32]
 
 FEATURES = 5
 BEST_OF_1, BEST_OF_3, BEST_OF_9, BEST_OF_27, PRESENT_STRENGTH = range(FEATURES)
@@ -78,7 +77,7 @@ class BoardFeatures:
         self._board = board
         self._percentiles = percentile_table(board, their_cards)
 
-    def features(self, hands: NDArray[Any], rivers: CardArray | None = None) -> Floats:
+    def features(self, hands: NDArray[Any], rivers: CardArray | None = None) -> FloatArray:
         """Return [hand, feature].
 
         Args:
@@ -92,7 +91,7 @@ class BoardFeatures:
         _fill_features(as_hand(self._board), self._percentiles, cards, added, looks_ahead, features)
         return features
 
-    def bidding_features(self, hands: NDArray[Any]) -> Floats:
+    def bidding_features(self, hands: NDArray[Any]) -> FloatArray:
         """Return the features for the auction, which include the value of the third card."""
         features = self.features(hands)
         values = third_card_values(self._board)[combo_index(hands)]
@@ -100,7 +99,7 @@ class BoardFeatures:
         return features
 
 
-def buckets_of(features: Floats, centroids: Floats, textures: Any) -> NDArray[np.int64]:
+def buckets_of(features: FloatArray, centroids: FloatArray, textures: Any) -> NDArray[np.int64]:
     """Return each hand's card bucket. `textures` has one texture for all hands, or one for each."""
     clusters = np.empty(len(features), np.int64)
     _nearest_centroids(features, centroids, np.empty(centroids.shape[1], np.float32), clusters)
@@ -157,7 +156,7 @@ def _fill_features(
     hands: CardArray,
     added: CardArray,
     looks_ahead: bool,
-    features: Floats,
+    features: FloatArray,
 ) -> None:
     for index in range(len(hands)):
         hand = join(board, hand_of(hands[index]))
@@ -172,7 +171,7 @@ def _fill_features(
 
 @kernel
 def _nearest_centroids(
-    features: Floats, centroids: Floats, distances: Floats, clusters: NDArray[np.int64]
+    features: FloatArray, centroids: FloatArray, distances: FloatArray, clusters: NDArray[np.int64]
 ) -> None:
     for hand in range(len(features)):
         for cluster in range(len(distances)):

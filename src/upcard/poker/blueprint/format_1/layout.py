@@ -38,8 +38,8 @@ from upcard.poker.blueprint.format_1.history_abstraction import (
 from upcard.poker.rules.betting import BettingRound
 from upcard.poker.rules.records import BID
 from upcard.poker.rules.variant import BLINDS, STACK
+from upcard.poker.starting_hands import CELL_NAMES
 
-STARTING_HANDS = 169
 TEXTURES = 4
 POOLED_HISTORY = -1
 """The index of the history bucket that stands for all the others together."""
@@ -105,7 +105,7 @@ class AuctionLayout:
     def bucket_count(self, stage: int) -> int:
         """Return a stage's number of card buckets."""
         if stage == PREFLOP:
-            return STARTING_HANDS
+            return len(CELL_NAMES)
         return TEXTURES * clusters_at(stage, self.abstraction.clusters)
 
     def block_keys(self) -> Iterator[tuple[int, int, int]]:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from upcard.jit.simd_floats import FloatArray
 from upcard.poker.blueprint.action_abstraction import BID_EDGES
 from upcard.poker.blueprint.betting_policy import (
     Numbers,
@@ -18,7 +19,6 @@ from upcard.poker.blueprint.format_1.card_abstraction import (
     BEST_OF_3,
     BoardFeatures,
     Clustering,
-    Floats,
     buckets_of,
     textures_of,
 )
@@ -76,7 +76,7 @@ def _postflop_buckets(
 
 
 @functools.lru_cache(maxsize=_CACHED_RANGES)
-def _features(board: tuple[int, ...], hands: FrozenArray, their_cards: int) -> Floats:
+def _features(board: tuple[int, ...], hands: FrozenArray, their_cards: int) -> FloatArray:
     return _board_features(board, their_cards).features(hands.to_array())
 
 

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from upcard.core.errors import InputError
+from upcard.jit.simd_floats import FloatArray
 from upcard.poker.blueprint.action_abstraction import MAX_ACTIONS, AbstractNode, AbstractTree
-from upcard.poker.blueprint.format_1.card_abstraction import CLUSTERINGS, FEATURES, Floats
+from upcard.poker.blueprint.format_1.card_abstraction import CLUSTERINGS, FEATURES
 from upcard.poker.blueprint.format_1.layout import (
     POOLED_HISTORY,
     Abstraction,
@@ -42,7 +43,7 @@ class AuctionBlueprint:
     """
 
     layout: AuctionLayout
-    centroids: Mapping[str, Floats]
+    centroids: Mapping[str, FloatArray]
     weights: NDArray[np.uint8]
     pot_shares: NDArray[np.float32]
     command: str

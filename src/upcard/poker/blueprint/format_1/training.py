@@ -18,8 +18,9 @@ from upcard.core.errors import require_type
 from upcard.core.progress import OnProgress, Progress, ignore_progress
 from upcard.core.seeds import choose_seed, stream_key
 from upcard.core.settings import Settings, between
+from upcard.jit.simd_floats import FloatArray
 from upcard.poker.blueprint.format_1.averaging import average_strategy, mean_pot_shares
-from upcard.poker.blueprint.format_1.card_abstraction import CLUSTERINGS, Floats
+from upcard.poker.blueprint.format_1.card_abstraction import CLUSTERINGS
 from upcard.poker.blueprint.format_1.flat_layout import FlatAuctionLayout
 from upcard.poker.blueprint.format_1.layout import Abstraction, AuctionLayout
 from upcard.poker.blueprint.format_1.mccfr import AuctionIteration, run_iterations
@@ -31,7 +32,7 @@ from upcard.poker.blueprint.format_1.training_deals import (
     find_centroids,
 )
 from upcard.poker.blueprint.results import BlueprintTraining
-from upcard.poker.blueprint.settings import BetSizes
+from upcard.poker.blueprint.settings import PotFractions
 from upcard.poker.rules import Auction
 from upcard.runtime.checkpoints import Arrays
 from upcard.runtime.executors import Workers, thread_workers, worker_count
@@ -79,10 +80,10 @@ class BlueprintSettings(Settings):
 
     deals: Annotated[int, between(1, 10**12)] = 40_000_000
     seconds: Annotated[float, Field(gt=0)] | None = None
-    opens: BetSizes = (0.5, 1, 2.5, 6)
-    reraises: BetSizes = (0.5, 1, 2.5)
-    bets: BetSizes = (0.25, 0.5, 1, 2)
-    raises: BetSizes = (0.8,)
+    opens: PotFractions = (0.5, 1, 2.5, 6)
+    reraises: PotFractions = (0.5, 1, 2.5)
+    bets: PotFractions = (0.25, 0.5, 1, 2)
+    raises: PotFractions = (0.8,)
     clusters: tuple[_Clusters, _Clusters, _Clusters, _Clusters] = (40, 40, 40, 28)
     explore: Annotated[float, Field(gt=0, le=1)] = 0.5
     tremble: Annotated[float, Field(ge=0, le=1)] = 0.15
@@ -160,7 +161,7 @@ class AuctionTrainer:
             saved |= find_centroids(settings.clusters, seed)
         self._tables = AuctionTables(*(saved[name] for name in AuctionTables._fields))
         names = [clustering.array_name for clustering in CLUSTERINGS]
-        self._centroids: Mapping[str, Floats] = {name: saved[name] for name in names}
+        self._centroids: Mapping[str, FloatArray] = {name: saved[name] for name in names}
         self.boards = int(saved.get("boards", 0))
 
     @property

@@ -14,13 +14,13 @@ from numpy.typing import NDArray
 
 from upcard.core.cards import DECK_SIZE
 from upcard.core.seeds import Key, stream_key
+from upcard.jit.simd_floats import FloatArray
 from upcard.jit.streams import uniforms
 from upcard.poker.blueprint.format_1.card_abstraction import (
     BIDDING_CLUSTERING,
     HOLE_SIZES_AFTER_AUCTION,
     BoardFeatures,
     Clustering,
-    Floats,
     buckets_of,
     textures_of,
 )
@@ -66,7 +66,7 @@ _HOLDER_IN_EACH_SEAT = {
 _SLOTS_WITH_SEATS_SWAPPED = [2, 3, 0, 1, *range(BOARD_SLOT, SPARE_SLOT), SPARE_SLOT + 1, SPARE_SLOT]
 
 
-def deals_on_one_board(key: Key, centroids: Mapping[str, Floats]) -> NDArray[Any]:
+def deals_on_one_board(key: Key, centroids: Mapping[str, FloatArray]) -> NDArray[Any]:
     """Return `DEAL` records that share a flop and a turn. The second half swaps the seats."""
     cards = _random_cards(key, DEALS_PER_BOARD // 2)
     deals = np.zeros(DEALS_PER_BOARD, DEAL)
@@ -95,11 +95,11 @@ def deals_on_one_board(key: Key, centroids: Mapping[str, Floats]) -> NDArray[Any
     return deals
 
 
-def find_centroids(clusters: tuple[int, ...], seed: int) -> dict[str, Floats]:
+def find_centroids(clusters: tuple[int, ...], seed: int) -> dict[str, FloatArray]:
     """Cluster the features of random hands by k-means. The weakest centroid comes first."""
     from scipy.cluster.vq import kmeans2
 
-    samples = defaultdict[Clustering, list[Floats]](list)
+    samples = defaultdict[Clustering, list[FloatArray]](list)
     for board in range(_BOARDS_PER_CLUSTER * max(clusters)):
         cards = _random_cards(stream_key(seed, "cluster", board), _CLUSTERING_DEALS_PER_BOARD)
         for clustering, features in _features(cards):
@@ -136,7 +136,7 @@ def _board_of_each_hand(cards: CardArray) -> CardArray:
     return cards[:, BOARD_SLOT:SPARE_SLOT].repeat(2, axis=0)
 
 
-def _features(cards: CardArray) -> Iterator[tuple[Clustering, Floats]]:
+def _features(cards: CardArray) -> Iterator[tuple[Clustering, FloatArray]]:
     """Yield the features of all hands for each clustering, in the order of `_hole_cards`."""
     pairs = _hole_cards(cards)
     triples = np.c_[pairs, cards[:, SPARE_SLOT:].ravel()]

@@ -10,7 +10,6 @@ street is solved again. That is a quantal response (McKelvey and Palfrey 1995).
 """
 
 import itertools
-import json
 import warnings
 from collections.abc import Iterator
 from typing import Any
@@ -28,6 +27,7 @@ from upcard.poker.solver.betting import chips_text
 from upcard.poker.solver.cfr import Numbers
 from upcard.poker.spots import Situation, Spot, solve
 from upcard.poker.spots.spot import PLAYERS, STREETS, cached_range
+from upcard.poker.spots.spot_toml import toml_text
 
 _USUAL_BETS = {"flop": (0.33, 0.75), "turn": (0.66,), "river": (0.5, 1.0)}
 _SAME_SIZE = 1.5
@@ -40,6 +40,7 @@ _FLOOR = 0.02
 """This share of a range is taken to have played a street at random."""
 _LEAST_WEIGHT_OF_OWN_HAND = 0.01
 _DECIMALS = 3
+_USUAL_CHIPS, _SMALLEST_CHIP = (1, 0.01), 0.001
 
 
 def analyse(number: int, pot: HeadsUpPot) -> tuple[list[ReviewedDecision], dict[str, str]]:
@@ -114,7 +115,7 @@ class _PotAnalysis:
         best = max(evs, key=evs.__getitem__)
         locks = f"-{len(spot.lock) + 1}" if spot.lock else ""
         file = f"spots/{self._number}-{street}{locks}.toml"
-        self.spot_files[file] = self._comment() + _toml_text(spot.to_json())
+        self.spot_files[file] = self._comment() + toml_text(spot.to_json())
         return ReviewedDecision(
             hand=pot.name,
             file=pot.file,
@@ -162,15 +163,11 @@ def _spot_of(street: PlayedStreet, name: str, ranges: list[Numbers]) -> Spot:
             "raise": raises if {*raises} - {"allin"} else ["3x", *raises],
         }
         players.append({"range": str(Range.from_weights(weights)), name: sizes})
-    amounts = [street.pot, street.stack, *totals]
-    chip = next(
-        (each for each in (1, 0.01) if all(round(n / each, 6) % 1 == 0 for n in amounts)), 0.001
-    )
     return Spot(
         board=street.board,
         pot=street.pot,
         stack=street.stack,
-        chip=chip,
+        chip=_largest_chip([street.pot, street.stack, *totals]),
         max_raises=max(np.count_nonzero(totals) - 1, 2),
         add_allin=1.5,
         **({} if name == "river" else {"streets": 1, "leaf": "network"}),
@@ -178,6 +175,14 @@ def _spot_of(street: PlayedStreet, name: str, ranges: list[Numbers]) -> Spot:
         oop=players[0],
         ip=players[1],
     )
+
+
+def _largest_chip(amounts: list[float]) -> float:
+    """Return a chip of which all the amounts are multiples, so that the tree rounds no real bet."""
+    for chip in _USUAL_CHIPS:
+        if all(round(amount / chip, 6).is_integer() for amount in amounts):
+            return chip
+    return _SMALLEST_CHIP
 
 
 def _nearest_action(situation: Situation, played: str) -> str:
@@ -211,21 +216,3 @@ def _tremble(situation: Situation, action: str) -> dict[str, Any]:
         if other != action and weights.any():
             strategy[other] = str(Range.from_weights(weights))
     return {"line": situation.line, "strategy": strategy}
-
-
-def _toml_text(keys: dict[str, Any]) -> str:
-    """Return a spot's keys as TOML, which writes text, numbers and lists as JSON does."""
-
-    def inline(value: Any) -> str:
-        if isinstance(value, dict):
-            pairs = (f"{json.dumps(key)} = {inline(each)}" for key, each in value.items())
-            return f"{{ {', '.join(pairs)} }}"
-        return json.dumps(value)
-
-    tables = [(f"[{key}]", each) for key, each in keys.items() if isinstance(each, dict)]
-    tables += [("[[lock]]", lock) for lock in keys.get("lock", [])]
-    top = {key: each for key, each in keys.items() if not isinstance(each, dict) and key != "lock"}
-    return "".join(
-        f"{title}\n" + "".join(f"{key} = {inline(each)}\n" for key, each in table.items()) + "\n"
-        for title, table in [("", top), *tables]
-    )

@@ -106,11 +106,13 @@ def heads_up_pot(
 
 def _last_preflop_action(record: HandRecord, player: int) -> str:
     raises, action = 0, CHECK
-    posted = sum((move.amount for move in record.moves if move[1:3] == (player, "blind")), ZERO)
+    blinds = (move for move in record.moves if move.player == player and move.kind == "blind")
+    posted = sum((move.amount for move in blinds), ZERO)
     for move in record.moves:
-        if move[:3] == (0, player, "raise"):
+        is_own = move.player == player and not move.street
+        if is_own and move.kind == "raise":
             action = RAISES[min(raises, len(RAISES) - 1)]
-        elif move[:3] == (0, player, "call") and (raises or posted < record.big_blind):
+        elif is_own and move.kind == "call" and (raises or posted < record.big_blind):
             has_limped = action == CALLS[0]
             action = LIMP_CALL if has_limped and raises == 1 else CALLS[min(raises, len(CALLS) - 1)]
         raises += move.kind == "raise"

@@ -1,6 +1,7 @@
-"""The TOML of a spot file: its keys and values, and the line that sets each of them."""
+"""The TOML of a spot file: reading its keys, finding the line that sets one, and writing them."""
 
 import bisect
+import json
 import re
 import tomllib
 from pathlib import Path
@@ -69,6 +70,24 @@ class SpotToml:
         else:
             hint = 'Text needs straight quotes, and a list needs brackets, as in bet = ["50%"].'
         return InputError(f"{self._path} is not TOML: {complaint}. {hint}")
+
+
+def toml_text(keys: dict[str, Any]) -> str:
+    """Return a spot's keys as TOML, which writes text, numbers and lists as JSON does."""
+
+    def inline(value: Any) -> str:
+        if isinstance(value, dict):
+            pairs = (f"{json.dumps(key)} = {inline(each)}" for key, each in value.items())
+            return f"{{ {', '.join(pairs)} }}"
+        return json.dumps(value)
+
+    tables = [(f"[{key}]", each) for key, each in keys.items() if isinstance(each, dict)]
+    tables += [("[[lock]]", lock) for lock in keys.get("lock", [])]
+    top = {key: each for key, each in keys.items() if not isinstance(each, dict) and key != "lock"}
+    return "".join(
+        f"{title}\n" + "".join(f"{key} = {inline(each)}\n" for key, each in table.items()) + "\n"
+        for title, table in [("", top), *tables]
+    )
 
 
 def _parse(text: str) -> dict[str, Any]:

@@ -2,11 +2,12 @@
 
 import dataclasses
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from upcard.core.cards import parse_cards
 from upcard.poker.flops.subsets import WeightedFlop
@@ -143,25 +144,29 @@ class FlopSolutions:
         first = self.flops[0]
         titles = ["ev oop", "ev ip", *(f"oop {action}" for action in first.frequencies)]
         titles += [f"ip {action}" for action in first.ip_frequencies]
-        rows: list[list[Any]] = [["board", "textures", "weight", *titles, "exploitability"]]
-        for flop, numbers in zip(self.flops, self._numbers.tolist(), strict=True):
-            textures = "; ".join(textures_of(parse_cards(flop.board)))
-            rows.append([flop.board, textures, flop.weight, *numbers, flop.exploitability])
-        if by_texture:
-            rows = [["texture", "flops", "weight", *titles, *(f"stderr {each}" for each in titles)]]
-            for name, mean in {"all": self.mean, **self.textures}.items():
-                errors = mean.stderr.numbers() if mean.stderr else [""] * len(titles)
-                rows.append([name, mean.flops, mean.weight, *mean.figures.numbers(), *errors])
+        rows = self._texture_rows(titles) if by_texture else self._flop_rows(titles)
         return csv_text(
             [round(cell, _CSV_DECIMALS) if isinstance(cell, float) else cell for cell in row]
             for row in rows
         )
 
+    def _flop_rows(self, titles: list[str]) -> Iterator[list[Any]]:
+        yield ["board", "textures", "weight", *titles, "exploitability"]
+        for flop, numbers in zip(self.flops, self._numbers.tolist(), strict=True):
+            textures = "; ".join(textures_of(parse_cards(flop.board)))
+            yield [flop.board, textures, flop.weight, *numbers, flop.exploitability]
+
+    def _texture_rows(self, titles: list[str]) -> Iterator[list[Any]]:
+        yield ["texture", "flops", "weight", *titles, *(f"stderr {each}" for each in titles)]
+        for name, mean in {"all": self.mean, **self.textures}.items():
+            errors = mean.stderr.numbers() if mean.stderr else [""] * len(titles)
+            yield [name, mean.flops, mean.weight, *mean.figures.numbers(), *errors]
+
     @functools.cached_property
     def _numbers(self) -> Numbers:
         return np.array([figures_of(flop).numbers() for flop in self.flops])
 
-    def _mean_of(self, is_member: Any) -> FlopMean:
+    def _mean_of(self, is_member: NDArray[np.bool_]) -> FlopMean:
         means, errors = weighted_mean(self.choice, self._numbers, is_member)
         weight = sum(
             flop.weight for flop, counts in zip(self.flops, is_member, strict=True) if counts
@@ -185,16 +190,15 @@ def figures_of(flop: SolvedFlop) -> FlopFigures:
 
 
 def weighted_mean(
-    choice: Sequence[WeightedFlop], numbers: Numbers, is_member: Any
+    choice: Sequence[WeightedFlop], numbers: Numbers, is_member: NDArray[np.bool_]
 ) -> tuple[Numbers, Numbers | None]:
     """Return the means of some flops' numbers, [flop, figure], and their standard errors.
 
     The error of a calibrated mean is that of what its covariates leave unexplained. It is taken as
     if the sample were not ordered, which errs on the large side.
     """
-    weights, chances = (
-        np.array([getattr(flop, key) for flop in choice]) for key in ("weight", "chance")
-    )
+    weights = np.array([flop.weight for flop in choice])
+    chances = np.array([flop.chance for flop in choice])
     share = weights @ is_member
     means = weights * is_member @ numbers / share
     if (chances == 1).all():

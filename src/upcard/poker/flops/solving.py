@@ -7,7 +7,7 @@ import contextlib
 import functools
 import time
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -144,9 +144,7 @@ class _FlopsJob:
             note = f"flop {len(self._solved) + 1} of {len(self._choice)}, {board}"
             progress(Progress(done, _STEPS_OF_A_FLOP * len(self._choice), note))
 
-        options: dict[str, Any] = self._settings.model_dump() | {
-            "workers": 1 if cluster else workers
-        }
+        options = self._settings.model_dump() | {"workers": 1 if cluster else workers}
         task = functools.partial(_solved_flop, self._spot, options, None if cluster else report)
         left = [flop for flop in self._choice if flop.board not in self._solved]
         for _, flop in (cluster or Workers()).as_finished(task, left):
@@ -169,7 +167,10 @@ class _FlopsJob:
 
 
 def _solved_flop(
-    spot: Spot, options: dict[str, Any], report: Any, flop: WeightedFlop
+    spot: Spot,
+    options: dict[str, Any],
+    report: Callable[[str, Progress], None] | None,
+    flop: WeightedFlop,
 ) -> SolvedFlop:
     progress = functools.partial(report, flop.board) if report else ignore_progress
     solution = solve(_on_flop(spot, flop.board), **options, progress=progress)

@@ -67,6 +67,7 @@ _DEAL = np.dtype([("key", "u8"), ("raise_factor", "f8"), ("bid_positions", "f8",
 """The draws that hold for a whole deal. A bid's position is where it lies within its band."""
 _MOVES_PER_STEP = 16
 TREE_SIZE = 0.0
+"""In place of a raise's fraction of the pot, this means the one that its tree gives it."""
 
 
 class AbstractTable(NamedTuple):
@@ -80,7 +81,7 @@ class AbstractTable(NamedTuple):
 
     @classmethod
     def for_game(cls, game: Variant, cards: CardAbstraction, layout: FlatLayout) -> "AbstractTable":
-        """Return a new table."""
+        """Return the table at which a game is played in an abstraction, with empty caches."""
         rules = TrainingTable.for_rules(game.rules, game.stakes)
         cache, first_round = new_bucket_cache(cards, game.rules), first_betting_stage(game.rules)
         return cls(rules, cache, layout, first_round, np.zeros(1, _DEAL))

@@ -44,7 +44,7 @@ class BlueprintPolicy:
         """Return the policy of some hands. `their_secret` is empty unless it is known."""
         if not (view.is_bidding or view.discards or view.to_call or view.max_raise):
             return RangePolicy.certain(view.check_or_call(), hands)
-        present, by_bucket = self._by_bucket(view._replace(secret=""))  # It is part of a bucket.
+        present, by_bucket = self._by_bucket(view._replace(secret=""))  # A bucket has the secret.
         stage = present.state.stage
         frozen_hands = FrozenArray.from_array(hands, np.uint8)
         choices = self._choices(stage, _cards_in(view), frozen_hands, their_secret)

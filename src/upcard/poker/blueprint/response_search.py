@@ -94,7 +94,7 @@ class ResponseSearch(NamedTuple):
 
     Attributes:
         table: The game.
-        weights: The blueprint's.
+        weights: The blueprint's weight for each action of each infoset.
         equities: [stage, bucket]: the share of the pot against a good hand.
         targets: [stage, situation, class]: how often the model is to take each class.
         tilts: The same: the weights that make it do so.
@@ -102,8 +102,8 @@ class ResponseSearch(NamedTuple):
         sizes: [stage, situation, sample]: the pot fractions of its raises, or `TREE_SIZE`.
         departures: [stage, situation, band, class]: the chance that the bot takes a class in place
             of the blueprint's action.
-        sums: What has been added up, and then the same axes.
-        all_ins: A cache.
+        sums: `VISITS`, `POTS`, `GAINS`, `SQUARED_GAINS` or `RISKS`, and then the same axes.
+        all_ins: The values of the all-ins that have been called in this deal.
         hands: The hand that is played, and a branch of it.
         states: Their abstract states.
         decisions: Their present decisions.

@@ -84,7 +84,7 @@ class Champion(Bot):
         return self.policy(view, hands).by_action()
 
     def policy(self, view: View, hands: Hands) -> RangePolicy:
-        """Return the same as a table."""
+        """Return the policy of some hands, as [action, hand]. Asking changes nothing."""
         if action := self._locked_action(view):
             return RangePolicy.certain(action, hands)
         return self._player.policy(view, hands, self.clock)

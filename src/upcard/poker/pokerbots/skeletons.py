@@ -38,7 +38,7 @@ def require_its_game(name: str, bot: Path, game: Variant, dialect: Dialect) -> N
         return
     if own is None and dialect not in (year.dialect for year in YEARS.values()):
         return
-    rules = _skeleton_source(bot, _RULE_FILES).lower().replace("forbid", "")
+    rules = _searchable(_skeleton_source(bot, _RULE_FILES))
     own = own or _dialect_by_words(rules)
     needed = {_ACTION_OF_QUESTION.get(step.needs.asks, "") for step in game.rules.plan}
     lacks_action = bool(rules) and not all(action in rules for action in needed)
@@ -64,7 +64,7 @@ def require_its_year(bot: Path, engine: Path) -> None:
     if own and engines_clauses and not _reads(engines_clauses, own):
         problem = f"is a bot for {own.name}"
     elif lacking and all(action in skeleton for action in _COMMON_ACTIONS):
-        own = own or _dialect_by_words(skeleton.replace("forbid", ""))
+        own = own or _dialect_by_words(_searchable(skeleton))
         game = own.name if own else _UNKNOWN_GAME
         problem = f"is a bot for {game}, and cannot {' or '.join(lacking)}"
     else:
@@ -139,6 +139,11 @@ def _skeleton_source(folder: Path, stems: tuple[str, ...] = ()) -> str:
         for file in source_files(folder, ("build", "lib", "venv"))
         if file.parent.name == "skeleton" and (not stems or file.stem.lower() in stems)
     )
+
+
+def _searchable(source: str) -> str:
+    """Return source in lower case, and without "forbid", in which a search would find "bid"."""
+    return source.lower().replace("forbid", "")
 
 
 def _own_actions(engine: Path) -> set[str]:

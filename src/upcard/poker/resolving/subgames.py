@@ -49,7 +49,7 @@ Ranges = Sequence[Numbers]
 
 _BETS = {FLOP_BOARD: (0.33, 0.8), TURN_BOARD: (0.45, 1.1), RIVER_BOARD: (0.3, 0.6, 1.0, 2.0)}
 _RAISE = 0.8
-"""In pots."""
+"""This and `_BETS` are fractions of the pot."""
 _MAX_RAISES = 2
 _MOST_POTS_FOR_ALL_IN = 5
 """Before the river, a deeper stack does not get the all-in as a size of its own."""

@@ -6,9 +6,12 @@ This package is the user's side of `poker.solver`.
 |---|---|
 | Describe a spot | `spot`, `spot_values`, `spot_errors`, `bet_sizes`, `numbers` |
 | Read its file | `spot_file`, `spot_toml` |
-| Turn it into the solver's game | `game`, `lines`, `locks`, `leaves` |
-| Solve it | `solving`, `estimates`, `stopping` |
+| Turn it into the solver's game | `game`, `lines`, `locks`, `leaves`, `precision` |
+| Solve it | `solving`, `stopping` |
+| Size its memory, and make it fit | `estimates`, `trimming` |
 | Read the result | `solution`, `situation`, `range_stats`, `hand_kinds`, `equities` |
+| Say how far off a depth limit may be | `leaf_errors` |
+| Practise on it | `drills` |
 """
 
 from upcard.poker.spots.estimates import Estimate as Estimate

@@ -94,6 +94,11 @@ def flag(metavar: str, text: str, *names: str, default: str = "") -> Any:
     return typer.Option(*names, metavar=metavar, help=text)
 
 
+def given_flags(flags: dict[str, Any]) -> dict[str, Any]:
+    """Return the flags that the user gave, of some whose default is None."""
+    return {name: value for name, value in flags.items() if value is not None}
+
+
 def flag_group(
     name: str, build: Callable[..., Any], **defaults: Any
 ) -> Callable[[_Command], _Command]:

@@ -15,6 +15,7 @@ from upcard.cli.options import (
     WorkersOption,
     flag,
     flag_group,
+    given_flags,
     path_flag,
 )
 from upcard.core.errors import InputError, SettingError, warn_about_input
@@ -79,7 +80,7 @@ def _spot_flags(
         bool | None, Option(help="Count good draws as made hands, with --leaf showdown.")
     ] = None,
 ) -> dict[str, Any]:
-    flags = {name: value for name, value in locals().items() if value is not None}
+    flags = given_flags(locals())
     if raises is not None:
         flags["raise"] = flags.pop("raises")
     if stack is not None:

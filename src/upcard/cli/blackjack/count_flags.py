@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from upcard.cli.options import flag
+from upcard.cli.options import flag, given_flags
 from upcard.core.errors import InputError, quoted
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ def betting_flags(
     ] = None,
 ) -> dict[str, Any]:
     """Return the fields of `BetSettings` that were given."""
-    return {name: value for name, value in locals().items() if value is not None}
+    return given_flags(locals())
 
 
 def changed_betting(earlier: "BetSettings", given: dict[str, Any]) -> "BetSettings":

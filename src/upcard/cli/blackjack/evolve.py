@@ -6,7 +6,15 @@ from typer import Option
 
 from upcard.cli import output
 from upcard.cli.blackjack.rule_flags import rule_flags
-from upcard.cli.options import ClusterOption, Json, RunFolder, Seed, WorkersOption, flag_group
+from upcard.cli.options import (
+    ClusterOption,
+    Json,
+    RunFolder,
+    Seed,
+    WorkersOption,
+    flag_group,
+    given_flags,
+)
 
 if TYPE_CHECKING:
     from upcard.blackjack import EvolutionSettings, Rules
@@ -61,7 +69,7 @@ def _evolution_flags(
     ] = None,
 ) -> "EvolutionSettings":
     """Return the settings of the preset, with the flags that were given on top."""
-    given = {name: value for name, value in locals().items() if value is not None}
+    given = given_flags(locals())
     from upcard.blackjack import EvolutionSettings
 
     return EvolutionSettings.preset(given.pop("preset"), **given)

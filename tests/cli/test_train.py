@@ -2,6 +2,10 @@
 
 import pytest
 
+import upcard
+from upcard import InputError
+from upcard.jobs import training
+
 
 @pytest.mark.parametrize(
     ("line", "command"),
@@ -22,3 +26,14 @@ import pytest
 def test_the_game_and_the_flags_pick_the_trainer_in_any_order(cli, line, command):
     usage = cli(f"train {line} --help").stdout.splitlines()[0]
     assert usage.endswith(f" train {command} [OPTIONS]")
+
+
+@pytest.mark.parametrize("game", ["holdem", "auction"])
+def test_training_against_a_bot_learns_a_best_response(game, monkeypatch, tmp_path):
+    monkeypatch.setattr(training, "train_by_self_play", lambda *_, against, **__: against)
+    assert upcard.train(game, against="call", out=tmp_path) == "call"
+
+
+def test_a_target_is_refused_for_a_blueprint_that_goes_on(tmp_path):
+    with pytest.raises(InputError, match="target is for solving a game"):
+        upcard.train("toss", start_from=tmp_path, target=0.1, out=tmp_path / "run")

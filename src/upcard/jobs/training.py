@@ -54,8 +54,8 @@ def train(
 
     Without settings, a game is solved if it can be. If it cannot, a poker variant gets a blueprint,
     "toepen" a DQN unless `minutes` is given, and any other game is learnt by self-play if `minutes`
-    is given. For "auction" without `minutes`, the blueprint is of format 1.
-    Networks need the extra `train`.
+    is given. For "auction" without `minutes`, the blueprint is of format 1. With `against`, any
+    game gets a network. Networks need the extra `train`.
 
     Args:
         game: The game, in any form that `load_game` takes.
@@ -113,9 +113,11 @@ def train(
     limits = CfrSettings(minutes=minutes, target=target)
     if game == "toepen" and minutes is None and target is None:
         return start(TrainingSettings())
-    if game == "auction" and (minutes, target, start_from) == (None, None, None):
+    if game == "auction" and all(each is None for each in (minutes, target, against, start_from)):
         return start(BlueprintSettings())
     if start_from is not None:
+        if target is not None:
+            raise SettingError("target", "is for solving a game, not for training a blueprint.")
         return start(MccfrSettings(minutes=minutes))
     if against is not None:
         if target is not None:

@@ -37,3 +37,10 @@ def test_training_against_a_bot_learns_a_best_response(game, monkeypatch, tmp_pa
 def test_a_target_is_refused_for_a_blueprint_that_goes_on(tmp_path):
     with pytest.raises(InputError, match="target is for solving a game"):
         upcard.train("toss", start_from=tmp_path, target=0.1, out=tmp_path / "run")
+
+
+@pytest.mark.parametrize("game", ["toss", "auction"])
+def test_a_bet_size_that_looks_like_a_percentage_is_warned_of(cli, game):
+    printed = cli.error(f"train {game} --bets 33,50%,6 --deals 0")
+    assert "--bets 33 is read as 33 times the pot. For a percentage, write 33%." in printed
+    assert printed.count("warning:") == 1

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from upcard.cli import output
-from upcard.cli.options import Json, Seed, WorkersOption
+from upcard.cli.options import BoardOption, DeadOption, Json, Seed, VariantOption, WorkersOption
 from upcard.core.cards import CARD_PATTERN
 from upcard.core.errors import SettingError, quoted, warn_about_input
 
@@ -16,22 +16,15 @@ def equity(
         list[str],
         Argument(metavar="RANGE", help='2 to 9 hands or ranges, as AhKh, "QQ+,AKs" or @FILE.'),
     ],
-    board: Annotated[
-        list[str] | None, Option(metavar="CARDS", help="The board so far, as 2h7hTc.")
-    ] = None,
-    dead: Annotated[
-        list[str] | None, Option(metavar="CARDS", help="Cards that are out of play.")
-    ] = None,
+    board: BoardOption = None,
+    dead: DeadOption = None,
     exact: Annotated[bool, Option("--exact", help="Enumerate, even if that is slow.")] = False,
     trials: Annotated[int | None, Option(metavar="N", help="Sample this many deals.")] = None,
     cards: Annotated[
         str | None,
         Option(metavar="3,2", help="Each player's hole cards. A 3 adds any third to a range."),
     ] = None,
-    game: Annotated[
-        str | None,
-        Option("--game", metavar="GAME", help="A poker variant, by its name or its file."),
-    ] = None,
+    game: VariantOption = None,
     seat: Annotated[
         int | None, Option(metavar="0|1", help="The first player's seat in that game.")
     ] = None,

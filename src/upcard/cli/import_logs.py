@@ -7,7 +7,7 @@ from typer import Option
 
 import upcard
 from upcard.cli import output
-from upcard.cli.options import Json, Memory, RunFolder, path_argument
+from upcard.cli.options import Json, Memory, RunFolder, UnusedSeed, flag, path_argument
 
 
 def import_logs(
@@ -21,8 +21,12 @@ def import_logs(
             show_default="the year that fits",
         ),
     ] = None,
-    out: RunFolder = None,
     memory: Memory = True,
+    seed: UnusedSeed = None,
+    workers: Annotated[
+        int | None, flag("N", "Changes nothing, since an import uses one core.")
+    ] = None,
+    out: RunFolder = None,
     as_json: Json = False,
 ) -> None:
     """Read Pokerbots logs as a match, corrected for luck."""

@@ -7,7 +7,7 @@ from typer import Argument
 
 import upcard
 from upcard.cli import output
-from upcard.cli.options import Json, Python, RunFolder, Seed, WorkersOption, flag
+from upcard.cli.options import Json, Python, RunFolder, RunGameOption, Seed, WorkersOption, flag
 
 
 def leaks(
@@ -27,9 +27,7 @@ def leaks(
         ),
     ] = None,
     n: Annotated[int | None, flag("N", "The hands to play.", "-n", "--n", default="10000")] = None,
-    game: Annotated[
-        str | None, flag("FILE", "For a run of a variant with Python code: its file.", "--game")
-    ] = None,
+    game: RunGameOption = None,
     python: Python = None,
     seed: Seed = None,
     workers: WorkersOption = None,

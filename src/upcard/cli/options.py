@@ -48,6 +48,18 @@ WorkersOption = Annotated[
         metavar="N", help="Changes the speed, never the result.", show_default="all cores"
     ),
 ]
+BlueprintWorkers = Annotated[
+    int | None,
+    typer.Option(
+        metavar="N",
+        help="Changes the speed. A seed repeats a blueprint only with 1.",
+        show_default="all cores",
+    ),
+]
+UnusedSeed = Annotated[
+    int | None, typer.Option(metavar="N", help="Changes nothing, since nothing here is random.")
+]
+"""Every command that makes a run takes `--seed`, so that a script can pass it to them all."""
 ClusterOption = Annotated[
     str | None,
     typer.Option(metavar="ADDRESS", help="Do the work on this Dask scheduler's workers instead."),
@@ -73,6 +85,22 @@ ContestGameOption = Annotated[
     typer.Option(
         "--game", metavar="GAME", help="A variant's name, year or file.", show_default="2024"
     ),
+]
+VariantOption = Annotated[
+    str | None,
+    typer.Option("--game", metavar="GAME", help="A poker variant, by its name or its file."),
+]
+RunGameOption = Annotated[
+    str | None,
+    typer.Option(
+        "--game", metavar="GAME", help="The run's game, if it is a Python file. This runs its code."
+    ),
+]
+BoardOption = Annotated[
+    list[str] | None, typer.Option(metavar="CARDS", help="The board so far, as 2h7hTc.")
+]
+DeadOption = Annotated[
+    list[str] | None, typer.Option(metavar="CARDS", help="Cards that are out of play.")
 ]
 Engine = Annotated[
     Path | None,

@@ -8,20 +8,20 @@ import typer
 
 import upcard
 from upcard.cli import output
-from upcard.cli.options import Json, flag, path_argument, path_flag
+from upcard.cli.options import Json, RunGameOption, flag, path_argument, path_flag
 
 
 def report(
     run: Annotated[Path, path_argument("RUN", "The run's folder.")],
-    out: Annotated[Path | None, path_flag("FILE", "By default report.html in the run.")] = None,
+    out: Annotated[
+        Path | None, path_flag("FILE", "The file to write.", show_default="report.html in the run")
+    ] = None,
     line: Annotated[str, flag("LINE", 'For a solve: where the page begins, as "x b50 c Qh".')] = "",
     decisions: Annotated[
         int | None, flag("N", "For a strategy: the most decisions to include.")
     ] = None,
     bot: Annotated[str, flag("NAME", "For a tournament: the bot to show first.")] = "",
-    game: Annotated[
-        str | None, flag("GAME", "The run's game, if it is a Python file. This runs its code.")
-    ] = None,
+    game: RunGameOption = None,
     open_browser: Annotated[bool, typer.Option("--open", help="Show it in the browser.")] = False,
     as_json: Json = False,
 ) -> None:

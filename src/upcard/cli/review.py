@@ -4,7 +4,15 @@ from pathlib import Path
 from typing import Annotated
 
 from upcard.cli import output
-from upcard.cli.options import Json, RunFolder, WorkersOption, flag, path_argument, path_flag
+from upcard.cli.options import (
+    Json,
+    RunFolder,
+    UnusedSeed,
+    WorkersOption,
+    flag,
+    path_argument,
+    path_flag,
+)
 
 
 def review(
@@ -15,7 +23,7 @@ def review(
     ranges: Annotated[
         Path | None, path_flag("FILE", "Preflop ranges by action and position, as TOML.")
     ] = None,
-    seed: Annotated[int | None, flag("N", "Changes nothing, since a review draws nothing.")] = None,
+    seed: UnusedSeed = None,
     workers: WorkersOption = None,
     out: RunFolder = None,
     as_json: Json = False,

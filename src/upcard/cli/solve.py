@@ -1,5 +1,6 @@
 """`upcard solve`: solve a spot that a file or flags describe."""
 
+import math
 import re
 from pathlib import Path
 from typing import Annotated, Any
@@ -116,6 +117,7 @@ def solve(
     ] = None,
     iterations: Annotated[int | None, flag("N", "Stop after this many iterations.")] = None,
     seconds: Annotated[float | None, flag("S", "Stop after this many seconds.")] = None,
+    minutes: Annotated[float | None, flag("M", "The same limit, in minutes.")] = None,
     variant: Annotated[
         str | None, flag("NAME", "The variant of CFR, such as dcfr or cfr+.")
     ] = None,
@@ -139,6 +141,7 @@ def solve(
 
     if cluster is not None and flops is None:
         raise SettingError("cluster", "needs --flops. One solve needs one machine's memory.")
+    seconds = _time_limit(seconds, minutes)
     chosen = _spot_from(spot, flags, {}) if flops is None else _spot_for_many_flops(spot, flags)
     options: dict[str, Any] = {"workers": workers, "bits": bits}
     if variant:
@@ -155,6 +158,17 @@ def solve(
             which = int(flops) if flops.isdecimal() else flops
             result = poker.solve_flops(chosen, which, seed=seed, cluster=cluster, **options)
     output.report_run(result, solution_summary if flops is None else flops_summary, as_json=as_json)
+
+
+def _time_limit(seconds: float | None, minutes: float | None) -> float | None:
+    """Return the limit in seconds, from whichever of the two flags was given."""
+    if minutes is None:
+        return seconds
+    if seconds is not None:
+        raise SettingError("minutes", "sets the same limit as --seconds. Give only one of the two.")
+    if not 0 < minutes < math.inf:
+        raise SettingError("minutes", f"must be greater than 0, not {minutes:g}.")
+    return 60 * minutes
 
 
 def _spot_for_many_flops(source: str | None, flags: dict[str, Any]) -> Any:

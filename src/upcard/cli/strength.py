@@ -5,14 +5,12 @@ from typing import Annotated
 from typer import Argument, Option
 
 from upcard.cli import output
-from upcard.cli.options import Json, Seed
+from upcard.cli.options import BoardOption, Json, Seed, VariantOption
 
 
 def strength(
     hand: Annotated[str, Argument(metavar="HAND", help="Your hole cards, as AdQc.")],
-    board: Annotated[
-        list[str] | None, Option(metavar="CARDS", help="The board so far, as 3h4cJh.")
-    ] = None,
+    board: BoardOption = None,
     against: Annotated[str, Option(metavar="RANGE", help="The opponent's range.")] = "random",
     their_cards: Annotated[
         int | None, Option(metavar="2|3", help="A 3 adds any third card to that range.")
@@ -22,10 +20,7 @@ def strength(
     trials: Annotated[
         int | None, Option(metavar="N", help="Sample this many cases.", show_default="exact")
     ] = None,
-    game: Annotated[
-        str | None,
-        Option("--game", metavar="GAME", help="A poker variant, by its name or its file."),
-    ] = None,
+    game: VariantOption = None,
     seat: Annotated[int | None, Option(metavar="0|1", help="Your seat in that game.")] = None,
     seed: Seed = None,
     as_json: Json = False,

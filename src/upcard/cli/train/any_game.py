@@ -9,11 +9,11 @@ from typer import Option
 import upcard
 from upcard.cli import output
 from upcard.cli.options import (
+    BlueprintWorkers,
     GameArgument,
     Json,
     RunFolder,
     Seed,
-    WorkersOption,
     flag,
     flag_group,
     given_flags,
@@ -77,7 +77,7 @@ def any_game(
         Path | None, path_flag("RUN", "For blueprint: go on from this earlier run.", "--from")
     ] = None,
     seed: Seed = None,
-    workers: WorkersOption = None,
+    workers: BlueprintWorkers = None,
     out: RunFolder = None,
     as_json: Json = False,
 ) -> None:

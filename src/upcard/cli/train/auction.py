@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from upcard.cli import output
 from upcard.cli.options import (
+    BlueprintWorkers,
     Json,
     RunFolder,
     Seed,
@@ -48,9 +49,7 @@ def _blueprint_changes(
 def auction(
     changes: Any = None,
     seed: Seed = None,
-    workers: Annotated[
-        int | None, flag("N", "All cores by default. The seed repeats a run only with 1.")
-    ] = None,
+    workers: BlueprintWorkers = None,
     out: RunFolder = None,
     as_json: Json = False,
 ) -> None:

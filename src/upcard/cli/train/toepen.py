@@ -112,7 +112,12 @@ def toepen(
     ] = 10_000,
     seed: Seed = None,
     workers: Annotated[
-        int | None, flag("N", "The most cores to use, on Linux. All by default. Same result.")
+        int | None,
+        flag(
+            "N",
+            "The most cores to use, on Linux. It never changes the result.",
+            default="all cores",
+        ),
     ] = None,
     out: RunFolder = None,
     as_json: Json = False,

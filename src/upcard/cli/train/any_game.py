@@ -26,23 +26,34 @@ from upcard.core.errors import SettingError, quoted
 def _mccfr_flags(
     deals: Annotated[int | None, flag("N", "For blueprint: stop after this many deals.")] = None,
     buckets: Annotated[
-        int | None, flag("N", "For blueprint: card buckets at a stage.", default="by the time")
+        int | None, flag("N", "For blueprint: card buckets at a stage.", default="to suit the time")
     ] = None,
     rollouts: Annotated[
         int | None, flag("N", "For blueprint: hands to learn the buckets from.")
     ] = None,
-    opens: Annotated[str | None, flag("X,X", "For blueprint: the first raises, in pots.")] = None,
-    reraises: Annotated[str | None, flag("X,X", "For blueprint: the raises of those.")] = None,
-    bets: Annotated[str | None, flag("X,X", "For blueprint: the bets of later rounds.")] = None,
-    raises: Annotated[str | None, flag("X,X", "For blueprint: the raises of those.")] = None,
+    opens: Annotated[
+        str | None, flag("X,X", "For blueprint: first raises in the first round, in pots.")
+    ] = None,
+    reraises: Annotated[
+        str | None, flag("X,X", "For blueprint: second raises in the first round, in pots.")
+    ] = None,
+    bets: Annotated[
+        str | None, flag("X,X", "For blueprint: bets in later rounds, in pots.")
+    ] = None,
+    raises: Annotated[
+        str | None, flag("X,X", "For blueprint: raises in later rounds, in pots.")
+    ] = None,
     prune: Annotated[
-        float | None, flag("X", "For blueprint: how bad a pruned action is.", default="10")
+        float | None,
+        flag("X", "For blueprint: prune a regret below -X times its noise.", default="10"),
     ] = None,
     explore: Annotated[
-        float | None, flag("X", "For blueprint: the chance to try one anyway.", default="0.1")
+        float | None,
+        flag("X", "For blueprint: the chance of trying pruned actions.", default="0.1"),
     ] = None,
     tremble: Annotated[
-        float | None, flag("X", "For blueprint: the chance of a random bid.", default="0.15")
+        float | None,
+        flag("X", "For blueprint: the chance that the opponent bids at random.", default="0.15"),
     ] = None,
     measure: Annotated[
         bool | None, Option(help="For blueprint: measure its strength as it trains.")
@@ -62,9 +73,12 @@ def any_game(
     target: Annotated[
         float | None, flag("E", "For cfr: the exploitability to reach.", default="max_payoff/1e5")
     ] = None,
-    iterations: Annotated[int | None, flag("N", "For cfr: the most iterations.")] = None,
+    iterations: Annotated[
+        int | None, flag("N", "For cfr: stop after this many iterations.")
+    ] = None,
     variant: Annotated[
-        str | None, flag("NAME", "For cfr: its variant, such as cfr+.", default="two race")
+        str | None,
+        flag("NAME", "For cfr: its variant, such as cfr+.", default="dcfr and pdcfr+ race"),
     ] = None,
     steps: Annotated[
         int | None, flag("N", "For self-play: stop after this many decisions.")
@@ -87,9 +101,8 @@ def any_game(
 
     flags = given_flags({"iterations": iterations, "variant": variant, "steps": steps})
     limits = given_flags({"minutes": minutes, "target": target})
-    method = method or ("self-play" if "steps" in flags else "cfr" if flags else None)
-    method, flags = method or ("blueprint" if mccfr_flags else None), flags | mccfr_flags
-    how = {"settings": _settings_for(method, flags | limits)} if method else limits
+    method = method or _method_implied_by(flags, mccfr_flags)
+    how = {"settings": _settings_for(method, flags | mccfr_flags | limits)} if method else limits
     with output.running("Training", out, "train") as (folder, progress):
         result = upcard.train(
             game,
@@ -102,6 +115,15 @@ def any_game(
             progress=progress,
         )
     output.report_run(result, kind_of(read_run(result.run)).summary, as_json=as_json)
+
+
+def _method_implied_by(flags: dict[str, Any], mccfr_flags: dict[str, Any]) -> str | None:
+    """Return the method that the given flags belong to. With None, the game decides."""
+    if "steps" in flags:
+        return "self-play"
+    if flags:
+        return "cfr"
+    return "blueprint" if mccfr_flags else None
 
 
 def _settings_for(method: str, flags: dict[str, Any]) -> Any:

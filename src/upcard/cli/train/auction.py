@@ -24,10 +24,14 @@ def _blueprint_changes(
         str | None, flag("X,X", "First raises before the flop, in pots.", default="0.5,1,2.5,6")
     ] = None,
     reraises: Annotated[
-        str | None, flag("X,X", "Second raises before the flop.", default="0.5,1,2.5")
+        str | None, flag("X,X", "Second raises before the flop, in pots.", default="0.5,1,2.5")
     ] = None,
-    bets: Annotated[str | None, flag("X,X", "Bets after the flop.", default="0.25,0.5,1,2")] = None,
-    raises: Annotated[str | None, flag("X,X", "Raises after the flop.", default="0.8")] = None,
+    bets: Annotated[
+        str | None, flag("X,X", "Bets after the flop, in pots.", default="0.25,0.5,1,2")
+    ] = None,
+    raises: Annotated[
+        str | None, flag("X,X", "Raises after the flop, in pots.", default="0.8")
+    ] = None,
     clusters: Annotated[
         str | None,
         flag(

@@ -22,7 +22,9 @@ def leaves(
     states: Annotated[
         int | None, flag("N", "Belief states for the river's network.", default="24000")
     ] = None,
-    rounds: Annotated[int | None, flag("N", "How often all are trained.", default="2")] = None,
+    rounds: Annotated[
+        int | None, flag("N", "Rounds of training for all the networks.", default="2")
+    ] = None,
     epochs: Annotated[int | None, flag("N", "Passes over the examples.", default="20")] = None,
     seed: Seed = None,
     workers: WorkersOption = None,

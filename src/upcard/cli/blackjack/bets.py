@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from upcard.cli import output
 from upcard.cli.blackjack.count_flags import betting_flags, changed_betting
+from upcard.cli.blackjack.warning_notes import note_warnings
 from upcard.cli.options import Json, flag_group, path_argument
 
 
@@ -20,6 +21,5 @@ def bets(
 
     stored = blackjack.bets(run)
     result = stored.with_betting(changed_betting(stored.betting, betting))
-    for warning in result.warnings:
-        output.note(f"warning: {warning}")
+    note_warnings(result.warnings)
     output.report(result, count_summary, as_json=as_json)

@@ -6,6 +6,7 @@ import typer
 
 from upcard.cli import output
 from upcard.cli.blackjack.rule_flags import rule_flags
+from upcard.cli.blackjack.warning_notes import note_warnings
 from upcard.cli.options import Json, Seed, WorkersOption, flag_group
 
 if TYPE_CHECKING:
@@ -43,6 +44,5 @@ def score(
             workers=workers,
             progress=progress,
         )
-    for warning in result.warnings:
-        output.note(f"warning: {warning}")
+    note_warnings(result.warnings)
     output.report(result, score_summary, as_json=as_json)

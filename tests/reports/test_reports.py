@@ -10,11 +10,13 @@ import upcard
 from tests.samples import DATA
 from upcard import InputError, blackjack, poker
 from upcard.arena.game_log import GameRecord
+from upcard.jobs.flops import FLOPS
 from upcard.reports import bot_statistics, solve, svg
 from upcard.reports.log_aggregation import BotAggregator
-from upcard.reports.page import thinned
+from upcard.reports.page import setting_rows, thinned
 from upcard.reports.plots import Curve, Plot
-from upcard.runtime.runs import read_run
+from upcard.runtime.manifests import Manifest
+from upcard.runtime.runs import read_run, start_run
 
 SOLVE = DATA / "runs" / "solve-1"
 
@@ -205,3 +207,24 @@ def test_things_draw_themselves_in_a_notebook():
         (upcard.advise("holdem", "call", "AhKh"), "100.0%"),
     ]:
         assert text in thing._repr_html_()
+
+
+def test_settings_keep_their_case_and_nested_ones_are_spelt_out():
+    stored = {
+        "board": "AhKs",
+        "hidden": [8, 4],
+        "rules": {"h17": False, "charlie": None, "decks": 6},
+    }
+    assert setting_rows(stored) == [
+        ("board", "AhKs"),
+        ("hidden", "8, 4"),
+        ("rules", "h17: false; decks: 6"),
+    ]
+
+
+def test_a_run_whose_page_needs_its_result_says_how_to_finish_it(cli):
+    with start_run(
+        "stopped", Manifest(kind=FLOPS.name, settings={}, seed=1, rules_version=1)
+    ) as run:
+        run.begin()
+    assert "upcard resume stopped" in cli.error("report stopped")

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from pydantic import FiniteFloat
 
-from upcard.core.errors import InputError, whole_number
+from upcard.core.errors import whole_number
 from upcard.display import exact, exploitation
 from upcard.learn.exploitation import Exploitation
 from upcard.learn.tabular.sequence_form import SEATS
 from upcard.learn.tabular.strategy_table import TableRow, read_table
 from upcard.learn.tabular.training import CfrTraining
-from upcard.reports.page import Page, ReportOptions, clipped, logged_steps
+from upcard.reports.page import Page, ReportOptions, clipped, logged_steps, require_finished
 from upcard.reports.plots import Curve, Plot
 from upcard.runtime.run_files import STRATEGY_FILE
 from upcard.runtime.runs import Run
@@ -58,8 +58,7 @@ def cfr_page(run: Run, options: ReportOptions) -> Page:
 
 def exploitation_page(run: Run, options: ReportOptions) -> Page:
     """Return the page of a bot's exploitability, with its leaks and the best response."""
-    if not run.is_finished:
-        raise InputError(f"{run.folder} has no result yet. Continue it with `upcard resume`.")
+    require_finished(run)
     result = run.result(Exploitation)
     parts: dict[str, object] = {"facts": exploitation.exploitation_facts(result)}
     if result.leaks:

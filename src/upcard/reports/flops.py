@@ -1,7 +1,6 @@
 """The report of a solve of many flops: frequencies and EVs by texture and by board."""
 
 from upcard.core.cards import parse_cards
-from upcard.core.errors import InputError
 from upcard.core.progress import ignore_progress
 from upcard.display.flops import flops_facts, headline_figures, texture_rows
 from upcard.display.spots import action_styles
@@ -9,14 +8,13 @@ from upcard.poker.flops.results import FlopFigures, figures_of
 from upcard.poker.flops.solving import resume_flops
 from upcard.poker.flops.textures import textures_of
 from upcard.poker.spots.spot import PLAYERS
-from upcard.reports.page import Page, ReportOptions
+from upcard.reports.page import Page, ReportOptions, require_finished
 from upcard.runtime.runs import Run
 
 
 def flops_page(run: Run, options: ReportOptions) -> Page:
     """Return the page of a finished run."""
-    if not run.is_finished:
-        raise InputError(f"{run.folder} has not solved all its flops. Its log has those so far.")
+    require_finished(run)
     result = resume_flops(run, 1, None, ignore_progress)
     means = (result.mean, *result.textures.values())
     overall = result.mean.figures

@@ -97,7 +97,21 @@ def setting_rows(settings: Mapping[str, Any]) -> list[tuple[str, str]]:
 
 
 def _setting_text(value: object) -> str:
-    return ", ".join(map(str, value)) if isinstance(value, list) else str(value).lower()
+    """Return a value from a JSON file as text. Names, cards and paths keep their case."""
+    if isinstance(value, dict):
+        return "; ".join(f"{name}: {text}" for name, text in setting_rows(value))
+    if isinstance(value, list):
+        return ", ".join(map(_setting_text, value))
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def require_finished(run: Run) -> None:
+    """Refuse a run of a kind whose page needs its result, and say how to finish it."""
+    if not run.is_finished:
+        command = command_line("resume", run.folder)
+        raise InputError(
+            f"{run.folder} is not finished, so it has no page yet. To go on: {command}"
+        )
 
 
 def logged_steps(run: Run, record: type[_Item], most: int, if_none: str) -> list[_Item]:

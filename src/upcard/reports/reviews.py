@@ -1,10 +1,9 @@
 """The report of a review: every decision by the EV that it lost, with its spot file."""
 
-from upcard.core.errors import InputError
 from upcard.core.progress import ignore_progress
 from upcard.display import reviews
 from upcard.poker.reviews.run import resume_review
-from upcard.reports.page import Page, ReportOptions
+from upcard.reports.page import Page, ReportOptions, require_finished
 from upcard.runtime.runs import Run
 
 _MOST_DECISIONS = 2000
@@ -12,8 +11,7 @@ _MOST_DECISIONS = 2000
 
 def review_page(run: Run, options: ReportOptions) -> Page:
     """Return the page of a finished review."""
-    if not run.is_finished:
-        raise InputError(f"{run.folder} is not finished. Continue it with `upcard resume`.")
+    require_finished(run)
     result = resume_review(run, 1, ignore_progress)
     shown = result.decisions[:_MOST_DECISIONS]
     parts = {

@@ -11,6 +11,7 @@ import pytest
 import upcard
 from tests.samples import DATA, KUHN
 from upcard import blackjack, poker
+from upcard.blackjack.counting.ramps import Ramp
 from upcard.display.counting import outlook_facts
 from upcard.toepen import TrainingSettings
 
@@ -358,3 +359,18 @@ def test_a_counters_page_answers_another_ramp_as_the_library_does(opened, tmp_pa
     page.fill("#ramp", f"0:1,{ATTACK}")
     assert ATTACK in page.inner_text("#problem")
     assert page.inner_text("#answer") == ""
+
+
+def test_a_counters_page_reads_the_ramps_that_the_library_reads(opened, tmp_path):
+    result = blackjack.count("hi-lo", rounds=10**5, seed=1, out=tmp_path / "run")
+    page = opened(result.run)
+    for text in "\N{MINUS SIGN}1:1, +2:+4", "0 : .5; 3:2.", "-120:1 120:1000000000":
+        page.fill("#ramp", text)
+        assert page.is_hidden("#problem")
+        expected = dict(outlook_facts(result.with_betting(blackjack.BetSettings(ramp=text))))
+        assert expected["Deviation a round"] in page.locator("#answer dd").all_inner_texts()
+    for text in "", "1-8", "0:1,121:4", "0:1,2:-4", "0:1000000001", "2:4,2:8", "0:0", "0.5:1":
+        with pytest.raises(upcard.InputError):
+            Ramp.parse(text)
+        page.fill("#ramp", text)
+        assert page.is_visible("#problem"), text

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from upcard.blackjack.counting.game import MAX_COUNT
+from upcard.blackjack.counting.ramps import MAX_BET
 from upcard.blackjack.counting.risk import chance_of_reaching
 from upcard.blackjack.counting.run import Count, read_count
 from upcard.blackjack.counting.tag_evolution import CountEvolution
@@ -46,6 +48,8 @@ def count_page(run: Run, options: ReportOptions) -> Page:
         "payoffs": (table.frequencies * table.edges).tolist(),
         "squares": (table.frequencies * table.squares).tolist(),
         "covariance": [[float(f"{cell:.7g}") for cell in row] for row in table.covariance],
+        "maxCount": MAX_COUNT,
+        "maxBet": MAX_BET,
     }
     return Page("count.html", "Card counting", _verdict(result), parts, "bets.js", data)
 

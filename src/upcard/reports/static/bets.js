@@ -1,6 +1,7 @@
 // A counter's page: what another ramp or bankroll gives on the same shoes.
 // For each of `counts`, the data has its share of the mean payoff and of the mean square.
-const { counts, payoffs, squares, covariance } = JSON.parse(
+// `betsOf` reads a ramp as `Ramp.parse` does, and a test holds the two together.
+const { counts, payoffs, squares, covariance, maxCount, maxBet } = JSON.parse(
   document.getElementById("data").textContent,
 );
 const [ramp, bankroll, problem, answer] = ["ramp", "bankroll", "problem", "answer"].map((id) =>
@@ -12,11 +13,15 @@ const figure = (number, digits) =>
   number.toLocaleString("en-US", { minimumFractionDigits: digits, maximumFractionDigits: digits });
 
 function betsOf(text) {
-  const words = text.replace(/\s*:\s*/g, ":").match(/[^\s,;]+/g) ?? [""];
+  const plain = text.replaceAll("\u2212", "-").replace(/\s*:\s*/g, ":");
+  const words = plain.match(/[^\s,;]+/g) ?? [""];
   const steps = words.map((word) => {
-    const step = word.match(/^([-+]?\d+):(\d+\.?\d*|\.\d+)$/);
+    const step = word.match(/^([-+]?\d{1,9}):([-+]?(?:\d+\.?\d*|\.\d+))$/);
     if (!step) throw new Error(`"${word}" is not a whole count, a colon and a bet, as in 2:4.`);
-    return { count: Number(step[1]), bet: Number(step[2]) };
+    const [count, bet] = [Number(step[1]), Number(step[2])];
+    if (Math.abs(count) > maxCount) throw new Error(`Counts end at ±${maxCount}.`);
+    if (bet < 0 || bet > maxBet) throw new Error(`A bet is from 0 to ${figure(maxBet, 0)}.`);
+    return { count, bet };
   });
   if (steps.some((step, index) => index > 0 && step.count <= steps[index - 1].count)) {
     throw new Error("The counts of a ramp must rise.");

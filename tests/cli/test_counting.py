@@ -128,6 +128,19 @@ def test_a_person_who_counts_the_cards_that_the_drill_shows_is_right(rules, play
     assert len(asked) == 6
 
 
+@pytest.mark.parametrize(
+    ("may_hit", "choices"), [(False, {"stand", "split"}), (True, {"stand", "hit", "split"})]
+)
+def test_the_drill_offers_split_aces_a_hit_only_where_the_rules_do(may_hit, choices):
+    rules = Rules(resplit_aces=True, hit_split_aces=may_hit)
+    question = next(
+        question
+        for question in drill_questions(rules, ShoeSettings(), "0:1", 1)
+        if "You get A, and have A,A." in question.events
+    )
+    assert (set(question.choices), question.answer) == (choices, "split")
+
+
 def test_the_drill_marks_each_kind_of_question():
     questions = list(itertools.islice(drill_questions(Rules(), ShoeSettings(), "0:1", 4), 30))
     replies = ["what", 77, *(question.answer for question in questions[1:])]

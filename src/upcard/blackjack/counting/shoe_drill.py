@@ -23,6 +23,7 @@ from upcard.blackjack.policy import (
     DOUBLE,
     FIRST,
     HIT,
+    LATER,
     PAIR,
     SPLIT,
     SPLIT_HAND,
@@ -190,7 +191,9 @@ class _ShoeNarrator:
         return shown
 
     def _legal_at_resplit(self, pair: int) -> int:
-        return SPLIT | (STAND if pair == ACE else int(self._legal[SPLIT_HAND, PAIR_TOTALS[pair]]))
+        if pair == ACE and not self._game.rules.hit_split_aces:
+            return SPLIT | STAND
+        return SPLIT | int(self._legal[LATER if pair == ACE else SPLIT_HAND, PAIR_TOTALS[pair]])
 
 
 @short_kernel

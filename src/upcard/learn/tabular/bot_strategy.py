@@ -19,7 +19,7 @@ from upcard.core.bot import Bot
 from upcard.core.errors import BotFaultError, IllegalActionError, InputError, RunError, quoted
 from upcard.core.game import Game
 from upcard.core.progress import OnProgress, Progress
-from upcard.learn.tabular.sequence_form import SEATS, Strategies, Vector
+from upcard.learn.tabular.sequence_form import EMPTY_SEQUENCE, SEATS, Strategies, Vector
 from upcard.learn.tabular.states import after, shown_position
 from upcard.learn.tabular.walk import Infoset, WalkedGame
 from upcard.runtime.tracebacks import what_went_wrong
@@ -185,7 +185,6 @@ class BotReader:
 
     def _sample_seat(self, seat: int, draws: int, rng: Random) -> Vector:
         strategy, act = self.stated[seat].copy(), self._bot.act
-        is_reached = strategy > 0
         for infoset in self.silent[seat]:
             places = slice(infoset.first_sequence, infoset.first_sequence + len(infoset.actions))
             try:
@@ -193,12 +192,18 @@ class BotReader:
                     actions = [act(infoset.view, rng) for _ in range(draws)]
                 counts = Counter(self._index_of(action, infoset) for action in actions)
             except (InputError, RunError):
-                if is_reached[infoset.parent]:
+                if self._leads_to(infoset, seat, strategy):
                     raise
                 counts = Counter({0: draws})
             strategy[places] = [counts[index] / draws for index in range(len(infoset.actions))]
-            is_reached[places] = is_reached[infoset.parent] & (strategy[places] > 0)
         return strategy
+
+    def _leads_to(self, infoset: Infoset, seat: int, strategy: Vector) -> bool:
+        """Return whether a strategy takes each of the seat's own actions on the way there."""
+        treeplex, sequence = self._walked.form.treeplexes[seat], infoset.parent
+        while sequence != EMPTY_SEQUENCE and strategy[sequence] > 0:
+            sequence = int(treeplex.parents[treeplex.infoset_of(sequence)])
+        return sequence == EMPTY_SEQUENCE
 
     def _index_of(self, action: Any, infoset: Infoset) -> int:
         with self._naming_the_bot():

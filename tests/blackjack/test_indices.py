@@ -125,6 +125,13 @@ def test_saved_indices_play_as_the_computed_ones_do(tmp_path):
     assert results[0] == results[1] == results[2] != results[3]
 
 
+def test_saved_indices_of_a_system_without_a_name_are_read_back(tmp_path):
+    table = indices("-1,1,2,2,2,1,1,0,0,-2", NO_SPLITS, out=tmp_path / "a.csv")
+    plays, label = read_indices(table.path)
+    assert plays == [play._replace(gain=None) for play in table.plays]
+    assert label == "true count of -1 1 2 2 2 1 1 0 0 -2"
+
+
 def test_a_stored_file_of_indices_is_read():
     plays, label = read_indices(DATA / "indices-1.csv")
     assert (len(plays), label) == (5, "true count of hi-lo")

@@ -78,13 +78,17 @@ class Sheet(NamedTuple):
         return self._replace(rows=[row[::-1] for row in self.rows])
 
 
-def read_sheets(paths: Sequence[Path]) -> list[Sheet]:
-    """Return all the sheets of some files and folders."""
+def read_sheets(paths: Sequence[Path], *, may_split_at_spaces: bool = True) -> list[Sheet]:
+    """Return all the sheets of some files and folders.
+
+    A text file is split at spaces if that finds far more actions and upcards than a delimiter
+    does. `may_split_at_spaces` turns this off, for a table whose cells hold other words too.
+    """
     sheets: list[Sheet] = []
     cells = 0
     characters = 0
     for file in (file for path in paths for file in _files_at(path)):
-        for sheet in _read_file(file):
+        for sheet in _read_file(file, may_split_at_spaces=may_split_at_spaces):
             sheets.append(sheet)
             cells += sum(map(len, sheet.rows))
             characters += sum(len(cell.text) for row in sheet.rows for cell in row)
@@ -115,13 +119,13 @@ def _files_at(path: Path) -> list[Path]:
     return files
 
 
-def _read_file(path: Path) -> Iterable[Sheet]:
+def _read_file(path: Path, *, may_split_at_spaces: bool) -> Iterable[Sheet]:
     data = read_bytes(path, most_bytes=_MAX_BYTES)
     if data.startswith(_OLD_EXCEL_SIGNATURE):
         raise InputError(f"{path} is an old or locked workbook. Save it as xlsx or CSV.")
     if data.startswith(_ZIP_SIGNATURE):
         return _read_workbook(path, data)
-    return [_read_text_file(path, data)]
+    return [_read_text_file(path, data, may_split_at_spaces=may_split_at_spaces)]
 
 
 def _rectangular_sheet(
@@ -167,7 +171,7 @@ def _label_from_date(month: int, day: int) -> str:
     return f"{min(month, day)}-{max(month, day)}"
 
 
-def _read_text_file(path: Path, data: bytes) -> Sheet:
+def _read_text_file(path: Path, data: bytes, *, may_split_at_spaces: bool) -> Sheet:
     """Split a text file with the separator that gives the most actions and upcards."""
     lines = []
     locations = []
@@ -185,6 +189,8 @@ def _read_text_file(path: Path, data: bytes) -> Sheet:
         return _rectangular_sheet(path.stem, str(path), rows, is_space_separated=separator == " ")
 
     delimited = max(map(split_at, _SEPARATORS), key=_count_recognised_cells)
+    if not may_split_at_spaces:
+        return delimited
     spaced = split_at(" ")
     # Splitting at spaces also finds words in titles, so it must do clearly better.
     if _count_recognised_cells(spaced) > 2 * _count_recognised_cells(delimited):

@@ -37,7 +37,9 @@ def write_indices(plays: Iterable[IndexPlay], count_label: str, path: Path) -> N
 
 def read_indices(path: Path) -> tuple[list[IndexPlay], str]:
     """Return the plays in a text file or a workbook, and the count that it names, if any."""
-    rows = [row for sheet in read_sheets([path])[:1] for row in sheet.rows]
+    # The label of a count may list ten tags between spaces, and those look like upcards.
+    sheets = read_sheets([path], may_split_at_spaces=False)
+    rows = sheets[0].rows if sheets else []
     rows = list(itertools.dropwhile(lambda row: not set(_NEEDED_COLUMNS) <= set(_names(row)), rows))
     if len(rows) < 2:
         raise InputError(

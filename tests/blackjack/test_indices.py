@@ -167,6 +167,11 @@ def test_a_persons_file_is_read_however_it_was_saved(separator, encoding, tmp_pa
     assert read_indices(tmp_path / "mine.csv") == (PLAYS, "")
 
 
+def test_an_s_before_a_card_is_a_pair_if_the_play_is_to_split(tmp_path):
+    (tmp_path / "mine.csv").write_text("hand,up,action,index\nS9,7,split,3\n")
+    assert read_indices(tmp_path / "mine.csv") == ([IndexPlay("pair 9", "7", "split", 3)], "")
+
+
 def test_a_workbook_of_indices_is_read(tmp_path):
     book = openpyxl.Workbook()
     for row in ROWS:
@@ -182,6 +187,8 @@ def test_a_workbook_of_indices_is_read(tmp_path):
         ("hard 16,T,fold,1", '"fold" is not one of'),
         ("hard 16,X,stand,1", '"X" is not an upcard'),
         ("13-16,T,stand,1", "is not one hand"),
+        ("BJ,6,double,3", '"BJ" is a natural'),
+        ("S8,6,double,1", '"S8" is a pair to some and a soft hand to others'),
         ("hard 11,A,hit,1", "unclear what hard 11 does when it does not hit"),
         ("hard 16,T,split,1", "is not a pair"),
         ("hard 15,T,stand,5", r"an earlier row says to stand hard 15 against T at or above \+4"),

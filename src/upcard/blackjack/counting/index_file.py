@@ -80,7 +80,7 @@ def _parse_play(cells: Mapping[str, str]) -> IndexPlay:
     upcard = parse_upcard(cells["up"])
     if upcard is None:
         raise InputError(f"{quoted(cells['up'])} is not an upcard. Write 2 to 9, T or A.")
-    hand = _parse_hand(cells["hand"])
+    hand = _parse_hand(cells["hand"], action)
     if action == "hit":
         if hand not in _HIT_OR_STAND_ROWS:
             raise InputError(
@@ -93,12 +93,18 @@ def _parse_play(cells: Mapping[str, str]) -> IndexPlay:
     return IndexPlay(hand, CARD_NAMES[upcard], action, int(index), when)
 
 
-def _parse_hand(text: str) -> str:
+def _parse_hand(text: str, action: str) -> str:
     """Return the chart's row that a text names. A bare number is a hard total."""
     rows = []
     for label in parse_hands(text):
-        kind = label.kind or "hard"
-        rows += chart_rows(label, "pair" if kind in ("p", "s") else kind)  # type: ignore[arg-type]
+        if label.kind == "natural":
+            raise InputError(f"{quoted(text)} is a natural, which has no decision to make.")
+        if label.kind == "s" and action != "split":
+            raise InputError(
+                f"{quoted(text)} is a pair to some and a soft hand to others. Write it like 8,8 "
+                "or like A,8."
+            )
+        rows += chart_rows(label, "pair" if label.kind in ("p", "s") else label.kind or "hard")
     if len(rows) != 1:
         raise InputError(f'{quoted(text)} is not one hand. Write "hard 16", "soft 18" or "pair T".')
     return rows[0]

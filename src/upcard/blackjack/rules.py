@@ -93,6 +93,11 @@ class Rules(Settings):
         """Whether surrender is offered, early or late."""
         return self.surrender or self.early_surrender
 
+    @property
+    def charlie_size(self) -> int:
+        """The number of cards that win as a Charlie. Without that rule, no hand holds so many."""
+        return self.charlie or NO_CHARLIE
+
     def flags(self) -> list[str]:
         """Return the command-line flags that give exactly these rules."""
         flags = ["--decks", str(self.decks), "--h17" if self.h17 else "--s17"]

@@ -33,7 +33,7 @@ from upcard.blackjack.policy import (
     SURRENDER,
     legal_actions,
 )
-from upcard.blackjack.rules import NO_CHARLIE, Rules
+from upcard.blackjack.rules import Rules
 from upcard.blackjack.totals import ACE, CARD_NAMES, CARDS, LIVE_TOTALS, NATURAL
 from upcard.runtime.executors import Workers
 
@@ -101,7 +101,7 @@ def _plays_against(upcard: int, chart: Chart, rules: Rules) -> Iterator[Candidat
     by_cell = wanted_actions(chart, rules)
     wanted = by_cell[:, upcard]
     pairs = hands.opening.diagonal()
-    is_live = (hands.total != NATURAL) & (hands.size < (rules.charlie or NO_CHARLIE))
+    is_live = (hands.total != NATURAL) & (hands.size < rules.charlie_size)
     totals = np.where(is_live, hands.total, 0).astype(np.intp)
     own_rows = totals.copy()
     own_rows[pairs] = LIVE_TOTALS + np.arange(CARDS)

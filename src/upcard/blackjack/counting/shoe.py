@@ -23,12 +23,9 @@ from upcard.blackjack.counting.index_plays import (
     policies_by_count,
 )
 from upcard.blackjack.policy import STAND
-from upcard.blackjack.rules import MAX_DECKS, MAX_HANDS, NO_CHARLIE, Rules
-from upcard.blackjack.simulation.round import (
-    ONE_BET,
-    charlie_payoff,
-    surrender_payoff,
-)
+from upcard.blackjack.rules import MAX_DECKS, MAX_HANDS, Rules
+from upcard.blackjack.simulation.dealing import write_rules
+from upcard.blackjack.simulation.round import ONE_BET, charlie_payoff, surrender_payoff
 from upcard.blackjack.totals import (
     CARDS,
     CARDS_IN_A_DECK,
@@ -36,10 +33,7 @@ from upcard.blackjack.totals import (
     NATURAL,
     SHOWDOWN,
     TOTALS,
-    dealer_after_draw,
-    dealer_draws,
     full_shoe,
-    max_split_hands,
 )
 from upcard.jit.intrinsics import high_product, scalar
 from upcard.jit.kernels import i64, kernel_helper, u64
@@ -112,13 +106,7 @@ def new_shoe(game: CountedGame, chart: Chart, plays: Sequence[IndexPlay]) -> NDA
     shoe["size"], shoe["cut"], shoe["players"] = game.size, game.cut, game.shoe.players
     shoe["cards"][: game.size] = np.repeat(np.arange(CARDS), full_shoe(rules))
 
-    shoe["peek"] = rules.peek
-    shoe["early_surrender"] = rules.early_surrender
-    shoe["hit_split_aces"] = rules.hit_split_aces
-    shoe["charlie"] = rules.charlie or NO_CHARLIE
-    shoe["max_split_hands"] = max_split_hands(rules)
-    shoe["dealer_draws"] = dealer_draws(rules)
-    shoe["dealer_after_draw"] = dealer_after_draw(rules)
+    write_rules(shoe, rules)
     shoe["payoffs"] = _payoffs(rules)
 
     shoe["half_points"] = game.system.half_points

@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from upcard.blackjack.rules import MAX_DECKS, MAX_HANDS, NO_CHARLIE, Rules
+from upcard.blackjack.rules import MAX_DECKS, MAX_HANDS, Rules
 from upcard.blackjack.totals import (
     AFTER_DRAW,
     AFTER_SPLIT,
@@ -71,20 +71,25 @@ def new_table(rules: Rules, key: Key) -> NDArray[np.void]:
     tables = np.zeros(1, _TABLE)
     table = tables[0]
     table["key"] = key
-    table["peek"] = rules.peek
-    table["early_surrender"] = rules.early_surrender
-    table["hit_split_aces"] = rules.hit_split_aces
     table["is_infinite"] = rules.is_infinite
-    table["charlie"] = rules.charlie or NO_CHARLIE
-    table["max_split_hands"] = max_split_hands(rules)
-    table["dealer_draws"] = dealer_draws(rules)
-    table["dealer_after_draw"] = dealer_after_draw(rules)
+    write_rules(table, rules)
 
     shoe = np.repeat(np.arange(CARDS), full_shoe(rules))
     table["shoe_size"] = len(shoe)
     table["shoe"][: len(shoe)] = shoe
     table["dealt_in_round"] = _NEVER_DEALT
     return tables
+
+
+def write_rules(record: np.void, rules: Rules) -> None:
+    """Fill the fields in which a kernel looks the rules up. A counted shoe has them too."""
+    record["peek"] = rules.peek
+    record["early_surrender"] = rules.early_surrender
+    record["hit_split_aces"] = rules.hit_split_aces
+    record["charlie"] = rules.charlie_size
+    record["max_split_hands"] = max_split_hands(rules)
+    record["dealer_draws"] = dealer_draws(rules)
+    record["dealer_after_draw"] = dealer_after_draw(rules)
 
 
 @kernel_helper

@@ -16,8 +16,9 @@ from upcard.blackjack.chart import ROW_NAMES, Chart
 from upcard.blackjack.counting.index_plays import (
     ANY_HAND,
     INSURE,
-    action_named,
+    PRECEDENCE,
     legal_by_row,
+    name_of_action,
     pairs_played_by_total,
     wanted_actions,
 )
@@ -26,11 +27,9 @@ from upcard.blackjack.exact.hands import Floats, all_hands
 from upcard.blackjack.exact.policy_evs import action_evs, insurance_evs
 from upcard.blackjack.policy import (
     ACTION_NAMES,
-    DOUBLE,
     HIT,
     SPLIT,
     STAND,
-    SURRENDER,
     legal_actions,
 )
 from upcard.blackjack.rules import Rules
@@ -88,7 +87,7 @@ def _hand_advantages(rules: Rules, upcard: int, shoe: Floats) -> dict[str, Float
     weighted = {INSURE: insurance_evs(analysis)}
     best_so_far = evs["hit"]
     with np.errstate(invalid="ignore"):
-        for action in ("stand", "double", "split", "surrender"):  # Each overrules those before it.
+        for action in map(name_of_action, PRECEDENCE):
             weighted[action] = evs[action] - best_so_far
             best_so_far = np.maximum(best_so_far, evs[action])
         is_possible = analysis.probability > 0
@@ -115,15 +114,9 @@ def _plays_against(upcard: int, chart: Chart, rules: Rules) -> Iterator[Candidat
 
     analysis = analyse_upcard(rules, upcard)
     frequencies = analysis.frequency * analysis.probability * _orders(is_live & (chosen == 0))
-    overruled_by = {
-        "stand": DOUBLE | SPLIT | SURRENDER,
-        "double": SPLIT | SURRENDER,
-        "split": SURRENDER,
-        "surrender": 0,
-    }
-    for name, higher in overruled_by.items():
-        action = action_named(name)
-        is_met = (legal & action > 0) & (chosen & higher == 0) & (frequencies > 0)
+    for rank, action in enumerate(PRECEDENCE):
+        name, overruling = name_of_action(action), sum(PRECEDENCE[rank + 1 :])
+        is_met = (legal & action > 0) & (chosen & overruling == 0) & (frequencies > 0)
         deciding_rows = own_rows if action == SPLIT else rows
         for row in np.unique(deciding_rows[is_met]):
             members = np.flatnonzero(is_met & (deciding_rows == row))

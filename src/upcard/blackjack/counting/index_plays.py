@@ -37,6 +37,8 @@ RESPLIT = len(TURNS)
 """One more turn, indexed by card: whether a split hand that is a pair is split again."""
 INSURE = "insure"
 ANY_HAND = "any"
+PRECEDENCE = (STAND, DOUBLE, SPLIT, SURRENDER)
+"""If a cell wants several of these, each overrules those before it. All overrule a hit."""
 
 When = Literal["at or above", "below"]
 
@@ -108,8 +110,13 @@ PUBLISHED_PLAYS = {
 
 
 def action_named(name: str) -> int:
-    """Return one of `policy.ACTIONS`."""
+    """Return the one of `policy.ACTIONS` that has this name."""
     return ACTIONS[ACTION_NAMES.index(name)]
+
+
+def name_of_action(action: int) -> str:
+    """Return the name of one of `policy.ACTIONS`."""
+    return ACTION_NAMES[ACTIONS.index(action)]
 
 
 def legal_by_row(rules: Rules) -> Policy:
@@ -139,6 +146,11 @@ def pairs_played_by_total(wanted: Policy) -> NDArray[np.bool_]:
     return agrees
 
 
+def policy_without_indices(chart: Chart, rules: Rules) -> Policy:
+    """Return [upcard, turn, live total]: the chart's action. The turns end with `RESPLIT`."""
+    return _first_legal_actions(wanted_actions(chart, rules), rules)
+
+
 def policies_by_count(chart: Chart, rules: Rules, plays: Iterable[IndexPlay]) -> Policy:
     """Return [count row, upcard, turn, live total]: an action. The turns end with `RESPLIT`."""
     by_chart = wanted_actions(chart, rules)
@@ -150,15 +162,19 @@ def policies_by_count(chart: Chart, rules: Rules, plays: Iterable[IndexPlay]) ->
             for row in _rows_changed(play, by_chart):
                 others = wanted[:, row, upcard] & ~bit
                 wanted[:, row, upcard] = others | bit * play.is_taken
+    return _first_legal_actions(wanted, rules)
 
+
+def _first_legal_actions(wanted: Policy, rules: Rules) -> Policy:
+    """Turn the `wanted` sets [..., row, upcard] into actions [..., upcard, turn, live total]."""
     legal = legal_actions(rules)
-    totals, pairs = np.split(wanted.transpose(0, 2, 1), [LIVE_TOTALS], axis=2)
-    choices = np.zeros((len(COUNTS), CARDS, RESPLIT + 1, LIVE_TOTALS), np.uint8)
-    choices[:, :, TURNS_BY_TOTAL] = totals[:, :, None] & legal[TURNS_BY_TOTAL]
-    choices[:, :, PAIR, :CARDS] = pairs & legal[PAIR, :CARDS]
-    choices[:, :, RESPLIT, :CARDS] = pairs & SPLIT
+    totals, pairs = np.split(wanted.swapaxes(-1, -2), [LIVE_TOTALS], axis=-1)
+    choices = np.zeros((*totals.shape[:-1], RESPLIT + 1, LIVE_TOTALS), np.uint8)
+    choices[..., TURNS_BY_TOTAL, :] = totals[..., None, :] & legal[TURNS_BY_TOTAL]
+    choices[..., PAIR, :CARDS] = pairs & legal[PAIR, :CARDS]
+    choices[..., RESPLIT, :CARDS] = pairs & SPLIT
     policies = np.full_like(choices, HIT)
-    for action in (STAND, DOUBLE, SPLIT, SURRENDER):  # Each overrules those before it.
+    for action in PRECEDENCE:
         policies[choices & action > 0] = action
     return policies
 

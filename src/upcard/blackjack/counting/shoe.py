@@ -21,6 +21,7 @@ from upcard.blackjack.counting.index_plays import (
     IndexPlay,
     insures_by_count,
     policies_by_count,
+    policy_without_indices,
 )
 from upcard.blackjack.policy import STAND
 from upcard.blackjack.rules import MAX_DECKS, MAX_HANDS, Rules
@@ -117,7 +118,7 @@ def new_shoe(game: CountedGame, chart: Chart, plays: Sequence[IndexPlay]) -> NDA
     shoe["insures"] = insures_by_count(plays)
     shoe["actions"] = STAND  # A bust and a natural look their action up too.
     shoe["actions"][:CHART_ROW, ..., :LIVE_TOTALS] = policies_by_count(chart, rules, plays)
-    shoe["actions"][CHART_ROW, ..., :LIVE_TOTALS] = policies_by_count(chart, rules, ())[0]
+    shoe["actions"][CHART_ROW, ..., :LIVE_TOTALS] = policy_without_indices(chart, rules)
     return shoes
 
 

@@ -12,13 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from upcard.blackjack.counting.game import COUNTS
-from upcard.blackjack.counting.index_plays import RESPLIT
+from upcard.blackjack.counting.index_plays import RESPLIT, name_of_action
 from upcard.blackjack.counting.ramps import Ramp
 from upcard.blackjack.counting.shoe import CHART_ROW, ShoeDecision, shuffle_shoe
 from upcard.blackjack.counting.shoe_round import PlayedRound, play_round
 from upcard.blackjack.counting.strategy import CountingStrategy
 from upcard.blackjack.policy import (
-    ACTION_NAMES,
     ACTIONS,
     DOUBLE,
     FIRST,
@@ -176,8 +175,8 @@ class _ShoeNarrator:
             if total in (BUST, NATURAL) or (turn == RESPLIT and action != SPLIT):
                 continue
             legal = self._legal[turn, total] if turn != RESPLIT else self._legal_at_resplit(total)
-            choices = tuple(ACTION_NAMES[n] for n, each in enumerate(ACTIONS) if legal & each)
-            answer = ACTION_NAMES[ACTIONS.index(action)]
+            choices = tuple(name_of_action(each) for each in ACTIONS if legal & each)
+            answer = name_of_action(action)
             is_index_play = bool(action != shoe["actions"][CHART_ROW, upcard, turn, total])
             source = f"{self._count_text(row)}, so an index" if is_index_play else "The chart"
             question = self._ask("play", choices, answer, f"{source} says to {answer}.")

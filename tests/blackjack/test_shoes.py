@@ -60,7 +60,7 @@ def assert_as_at_a_naive_table(played, shoes, game, chart, plays):
     assert np.bincount(cards[: game.size]).tolist() == full_shoe(game.rules).tolist()
     points = [rule_book.RANKS[card] for card in cards[: played[-1].position]]
     table = naive.Table(points, game.system.tags, game.rules, game.shoe, chart, plays)
-    for end, payoff, _ in played:
+    for end, payoff in played:
         assert (table.play_round(), table.dealt) == (pytest.approx(payoff), end)
 
 

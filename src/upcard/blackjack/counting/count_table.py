@@ -145,7 +145,7 @@ def _play_shoes(shoes: NDArray[np.void], key: Key, number: int, rounds: int, sum
         position = 0
         while position < shoe.cut:
             row = row_of_count(shoe, shoe.running[u64(position)], position)
-            position, payoff, _ = play_round(shoe, position)
+            position, payoff = play_round(shoe, position)
             sums[row, ROUNDS] += 1
             sums[row, PAYOFFS] += payoff
             sums[row, SQUARES] += payoff * payoff

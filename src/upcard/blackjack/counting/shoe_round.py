@@ -67,12 +67,10 @@ class PlayedRound(NamedTuple):
     Attributes:
         position: The position after it.
         payoff: What the counter won, per initial bet.
-        dealer: The dealer's final total.
     """
 
     position: int
     payoff: float
-    dealer: int
 
 
 @kernel_helper
@@ -118,7 +116,7 @@ def _deal_and_play(shoe: Shoe, start: int) -> PlayedRound:
         payoff += shoe.split_bets[hand] * shoe.payoffs[shoe.split_endings[hand], u64(dealer)]
     if upcard == ACE and shoe.insures[_row_in_round(shoe, counter, dealt)]:
         payoff += insurance_payoff(dealer) / ONE_BET
-    return PlayedRound(position, payoff, dealer)
+    return PlayedRound(position, payoff)
 
 
 @kernel_helper

@@ -6,7 +6,8 @@ import pytest
 from tests.naive import poker as naive
 from tests.samples import POKER
 from upcard import InputError
-from upcard.poker import Range, equity, hand_strength, parse_cards, strength
+from upcard.poker import Range, equity, parse_cards, strength
+from upcard.poker.equities import strength_tables
 from upcard.poker.hand_strength import FIGURES
 
 EXAMPLE = POKER["hand_strength"]
@@ -54,9 +55,9 @@ def test_the_river_has_no_potential_and_the_nuts_have_none_to_gain():
 
 
 def test_a_spot_is_cached_under_other_suits_unless_the_range_tells_them_apart():
-    hand_strength._exact_table.cache_clear()
+    strength_tables._enumerated_table.cache_clear()
     assert strength("AdQc", "3h4cJh") == strength("QsAh", "Jd3d4s")
-    assert hand_strength._exact_table.cache_info().misses == 1
+    assert strength_tables._enumerated_table.cache_info().misses == 1
     assert strength("AdQc", "3h4cJh", against="KhTh").ehs < 0.5
     assert strength("AdQc", "3s4cJs", against="KhTh").ehs > 0.7
 

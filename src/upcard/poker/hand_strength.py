@@ -13,54 +13,45 @@ the runout (the columns). With "behind>ahead" for an entry, and "behind" for the
 Beyond the paper, either player may hold three cards, and the table may be sampled instead of
 enumerated. A sampled figure gets its standard error from the jackknife.
 
-In a variant, a runout is all the rest of the hand, and `equities.variant_matchup` makes the table.
+`equities.strength_tables` makes the table. In a variant, a runout is all the rest of the hand, and
+`equities.variant_matchup` makes it.
 """
 
 import dataclasses
-import functools
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from upcard.core.cards import CARD_NAMES, Cards, format_cards, parse_cards
-from upcard.core.errors import InputError, SettingError, quoted, whole_number
+from upcard.core.errors import InputError, SettingError, whole_number
 from upcard.core.seeds import Key, choose_seed, stream_key
-from upcard.jit.kernels import inline, kernel, u64
-from upcard.jit.streams import next_below, next_uniform, open_stream
-from upcard.poker.combos import BOARD_SIZE, as_hand, mask_of
+from upcard.poker.combos import BOARD_SIZE
 from upcard.poker.equities.starting_point import (
     StartingPoint,
     VariantLike,
     require_no_seat,
     variant_rules,
 )
+from upcard.poker.equities.strength_tables import (
+    RANDOM_RANGE,
+    StrengthQuery,
+    StrengthTable,
+    exact_table,
+    sampled_table,
+)
 from upcard.poker.equities.variant_matchup import Effort, variant_matchup
-from upcard.poker.equities.variant_showdowns import AHEAD, BEHIND, LEVEL
-from upcard.poker.evaluator.incremental import Hand, join, overlap, strength_of
-from upcard.poker.isomorphism import SuitPermutation, canonical_form, symmetries
-from upcard.poker.ranges import Range, RangeLike, as_range
+from upcard.poker.ranges import RangeLike, as_range
 from upcard.poker.rules.records import MAX_HOLE_CARDS
-from upcard.poker.sparse_range import SparseRange
-from upcard.runtime.executors import even_chunks
 
 FIGURES = ("hs", "ppot", "npot", "ehs", "ehs_optimistic")
 
-_TABLE_SHAPE = (3, 3)
 _POT_SHARE = np.array([1, 0.5, 0])  # When ahead, tied and behind.
 
 _MAX_OPPONENTS = 8
 _MAX_TRIALS = 10**10
-_CHUNK_TRIALS = 1 << 21
-_LEAST_SAFE_WEIGHT = 1e-100  # If all the hands that remain are lighter, they are scaled up.
-_CACHED_TABLES = 1 << 16
-_CACHED_RANGES = 16
-_RANDOM = Range("random")
-
-_Table = NDArray[np.float64]
-"""[standing now, standing after the runout]"""
 
 
 @dataclass(frozen=True)
@@ -101,21 +92,11 @@ class HandStrength:
         return printed | ({"start": self.start.to_json()} if self.start else {})
 
 
-class _StrengthQuery(NamedTuple):
-    """All that decides a table. It is also the key under which an exact table is cached."""
-
-    hole: tuple[int, ...]
-    board: tuple[int, ...]
-    against: Range
-    their_cards: int
-    to_come: int
-
-
 def strength(
     hole: Cards,
     board: Cards,
     *,
-    against: RangeLike = _RANDOM,
+    against: RangeLike = RANDOM_RANGE,
     their_cards: int | None = None,
     opponents: int = 1,
     lookahead: int = 2,
@@ -164,9 +145,9 @@ def strength(
         require_no_seat(seat)
         query = _checked_query(hole, board, against, their_cards, lookahead)
         if trials is None:
-            return _result(_exact_table(_canonical(query)), opponents, None, None)
+            return _result(exact_table(query), opponents, None, None)
         seed = choose_seed(seed)
-        table = _sampled_table(query, trials, stream_key(seed, "strength"))
+        table = sampled_table(query, trials, stream_key(seed, "strength"))
         return _result(table, opponents, trials, seed)
 
     hole_cards, board_cards = _checked_cards(hole, board)
@@ -197,7 +178,9 @@ def _horizon(start: StartingPoint, lookahead: int) -> int | None:
     return 1
 
 
-def _result(table: _Table, opponents: int, trials: int | None, seed: int | None) -> HandStrength:
+def _result(
+    table: StrengthTable, opponents: int, trials: int | None, seed: int | None
+) -> HandStrength:
     errors = _jackknife_errors(table, opponents) if trials else np.zeros(len(FIGURES))
     return HandStrength(
         **dict(zip(FIGURES, _figures(table, opponents).tolist(), strict=True)),
@@ -216,8 +199,8 @@ def effective_strength(
 
     It samples `samples` cases from the streams of `key`, or is exact if `samples` is None.
     """
-    query = _StrengthQuery(hole, board, _RANDOM, their_cards, BOARD_SIZE - len(board))
-    table = _sampled_table(query, samples, key) if samples else _exact_table(_canonical(query))
+    query = StrengthQuery(hole, board, RANDOM_RANGE, their_cards, BOARD_SIZE - len(board))
+    table = sampled_table(query, samples, key) if samples else exact_table(query)
     ahead, tied, behind = table.sum(axis=0).tolist()
     return float((ahead + tied / 2) / (ahead + tied + behind))
 
@@ -231,7 +214,7 @@ def _checked_cards(hole: Cards, board: Cards) -> tuple[tuple[int, ...], tuple[in
 
 def _checked_query(
     hole: Cards, board: Cards, against: RangeLike, their_cards: int | None, lookahead: int
-) -> _StrengthQuery:
+) -> StrengthQuery:
     hole_cards, board_cards = _checked_cards(hole, board)
     if len(hole_cards) not in (2, 3):
         raise InputError(f'the hand "{format_cards(hole_cards)}" must have 2 or 3 cards.')
@@ -246,10 +229,10 @@ def _checked_query(
     else:
         their_cards = whole_number("their_cards", their_cards, 2, 3)
     to_come = min(lookahead, BOARD_SIZE - len(board_cards))
-    return _StrengthQuery(hole_cards, board_cards, their_range, their_cards, to_come)
+    return StrengthQuery(hole_cards, board_cards, their_range, their_cards, to_come)
 
 
-def _figures(tables: _Table, opponents: int) -> NDArray[np.float64]:
+def _figures(tables: StrengthTable, opponents: int) -> NDArray[np.float64]:
     """Return [figure, ...] in the order of `FIGURES`, for tables [..., now, later]."""
     now = tables.sum(axis=-1)
     ahead = now @ _POT_SHARE
@@ -267,7 +250,7 @@ def _figures(tables: _Table, opponents: int) -> NDArray[np.float64]:
     return np.array([hs, ppot, npot, ehs, ehs_optimistic])
 
 
-def _jackknife_errors(table: _Table, opponents: int) -> NDArray[np.float64]:
+def _jackknife_errors(table: StrengthTable, opponents: int) -> NDArray[np.float64]:
     """Return each figure's standard error, from how it moves when one trial is left out.
 
     All trials in one entry of the table have the same effect, so there are only nine to try.
@@ -279,130 +262,3 @@ def _jackknife_errors(table: _Table, opponents: int) -> NDArray[np.float64]:
     deviations = figures - (figures @ counts / trials)[:, None]
     errors: NDArray[np.float64] = np.sqrt(deviations**2 @ counts * (trials - 1) / trials)
     return errors
-
-
-@functools.lru_cache(maxsize=_CACHED_RANGES)
-def _symmetries_of(hands: Range) -> list[SuitPermutation]:
-    return symmetries([], [(hands.hand_size, hands.weights)])
-
-
-def _canonical(query: _StrengthQuery) -> _StrengthQuery:
-    """Return the same query for all that differ only in card order or by a suit isomorphism."""
-    hole, board = canonical_form((query.hole, query.board), _symmetries_of(query.against))
-    return query._replace(hole=hole, board=board)
-
-
-class _StrengthCases(NamedTuple):
-    """A query in the form that the kernels take."""
-
-    hole: Hand
-    board: Hand
-    their_hands: SparseRange
-    runouts: SparseRange
-    """Every set of cards that can come. On the river, there is only the empty one."""
-
-
-_cached_holdings = functools.lru_cache(maxsize=_CACHED_RANGES)(SparseRange.from_range)
-
-
-def _list_cases(query: _StrengthQuery) -> _StrengthCases:
-    seen = mask_of(query.hole + query.board)
-    their_hands = _cached_holdings(query.against, query.their_cards).without(seen)
-    if not their_hands.combo_count:
-        raise InputError(
-            f"the range {quoted(str(query.against))} has no hand left beside this hand and board."
-        )
-    if query.against is not _RANDOM and their_hands.weight.max() < _LEAST_SAFE_WEIGHT:
-        their_hands = their_hands.normalised()
-    runouts = SparseRange.uniform(query.to_come).without(seen)
-    return _StrengthCases(as_hand(query.hole), as_hand(query.board), their_hands, runouts)
-
-
-@functools.lru_cache(maxsize=_CACHED_TABLES)
-def _exact_table(query: _StrengthQuery) -> _Table:
-    cases = _list_cases(query)
-    table = np.zeros(_TABLE_SHAPE)
-    _enumerate_cases(cases, np.empty(cases.runouts.combo_count, np.uint16), table)
-    return table
-
-
-def _sampled_table(query: _StrengthQuery, trials: int, key: Key) -> _Table:
-    cases = _list_cases(query)
-    table = np.zeros(_TABLE_SHAPE)
-    cumulative_weight = np.cumsum(cases.their_hands.weight)
-    for chunk in even_chunks(trials, _CHUNK_TRIALS):
-        _sample_cases(cases, cumulative_weight, key, chunk.start, chunk.stop, table)
-    return table
-
-
-@inline
-def _hand_at(holdings: SparseRange, index: int) -> Hand:
-    return holdings.key[u64(index)], holdings.mask[u64(index)]
-
-
-@inline
-def _standing(our_strength: int, their_strength: int) -> int:
-    """Return `AHEAD`, `LEVEL` or `BEHIND`, without a branch to mispredict."""
-    return u64(LEVEL + (our_strength < their_strength) - (our_strength > their_strength))
-
-
-@kernel
-def _enumerate_cases(cases: _StrengthCases, ours_later: NDArray[np.uint16], table: _Table) -> None:
-    """Add every case to `table`. `ours_later` is scratch for our strength after each runout."""
-    ours = join(cases.hole, cases.board)
-    for runout in range(len(ours_later)):
-        ours_later[runout] = strength_of(join(ours, _hand_at(cases.runouts, runout)))
-    for holding in range(len(cases.their_hands.key)):
-        theirs = join(_hand_at(cases.their_hands, holding), cases.board)
-        possible = ahead = behind = 0
-        for runout in range(len(ours_later)):
-            cards = _hand_at(cases.runouts, runout)
-            if not overlap(theirs, cards):
-                theirs_later = strength_of(join(theirs, cards))
-                possible += 1
-                ahead += ours_later[runout] > theirs_later
-                behind += ours_later[runout] < theirs_later
-        now = _standing(strength_of(ours), strength_of(theirs))
-        weight = cases.their_hands.weight[holding]
-        table[now, AHEAD] += weight * ahead
-        table[now, LEVEL] += weight * (possible - ahead - behind)
-        table[now, BEHIND] += weight * behind
-
-
-@inline
-def _weighted_choice(cumulative_weight: NDArray[np.float64], fraction: float) -> int:
-    """Return, by binary search, the first index past a `fraction` of the total weight."""
-    low, high = 0, len(cumulative_weight) - 1
-    target = fraction * cumulative_weight[high]
-    while low < high:
-        middle = (low + high) >> 1
-        if cumulative_weight[middle] <= target:
-            low = middle + 1
-        else:
-            high = middle
-    return low
-
-
-@kernel
-def _sample_cases(
-    cases: _StrengthCases,
-    cumulative_weight: NDArray[np.float64],
-    key: Key,
-    start: int,
-    stop: int,
-    table: _Table,
-) -> None:
-    """Add the trials from `start` to `stop` to `table`. Each has a random stream of its own."""
-    ours = join(cases.hole, cases.board)
-    for trial in range(start, stop):
-        fraction, stream = next_uniform(open_stream(key, trial))
-        holding = _weighted_choice(cumulative_weight, fraction)
-        theirs = join(_hand_at(cases.their_hands, holding), cases.board)
-        while True:
-            runout, stream = next_below(stream, len(cases.runouts.key))
-            cards = _hand_at(cases.runouts, runout)
-            if not overlap(theirs, cards):
-                break
-        now = _standing(strength_of(ours), strength_of(theirs))
-        later = _standing(strength_of(join(ours, cards)), strength_of(join(theirs, cards)))
-        table[now, later] += 1

@@ -12,6 +12,7 @@
 | `monte_carlo` | Sampled equity: the choice of a method, and the standard errors |
 | `heads_up_trials`, `multiway_trials` | The kernels that deal and evaluate trials |
 | `weighted_sampling` | Drawing combos by their weights, with alias tables |
+| `strength_tables` | The table of standings from which hand strength and potential come |
 
 A variant's equity and hand strength go through these:
 

@@ -24,7 +24,6 @@ from upcard.core.errors import BotFaultError
 from upcard.core.game import Game, State
 from upcard.learn.tabular.bot_strategy import ActionFinder
 from upcard.learn.tabular.sequence_form import (
-    EMPTY_SEQUENCE,
     SEATS,
     SequenceForm,
     Strategies,
@@ -101,13 +100,10 @@ def _finder_for(checksum: bytes, walk: Callable[[], WalkedGame]) -> tuple[Walked
 def _advantages(form: SequenceForm, seat: int, strategies: Strategies) -> Vector:
     """Return Q(I, a) - V(I) for each of a seat's sequences, or 0 where the other never leads."""
     treeplex, own, theirs = form.treeplexes[seat], strategies[seat], strategies[1 - seat]
+    weighted = treeplex.advantages(own, form.counterfactual_values(seat, own, theirs))
+    reach = treeplex.by_sequence(form.others_reach(seat, theirs))
     advantages = np.zeros_like(own)
-    if len(treeplex.parents):
-        values = form.counterfactual_values(seat, own, theirs)
-        widths = np.diff(treeplex.starts)
-        gains = values[1:] - np.repeat(np.add.reduceat(own * values, treeplex.starts[:-1]), widths)
-        reach = np.repeat(form.others_reach(seat, theirs), widths)
-        np.divide(gains, reach, out=advantages[EMPTY_SEQUENCE + 1 :], where=reach > 0)
+    np.divide(weighted, reach, out=advantages, where=reach > 0)
     return advantages
 
 

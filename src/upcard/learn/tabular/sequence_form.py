@@ -60,20 +60,26 @@ class Treeplex(NamedTuple):
         _normalise(self, weights, strategy)
         return strategy
 
+    def advantages(self, strategy: Vector, values: Vector) -> Vector:
+        """Return each sequence's value, less the value of its infoset under a strategy."""
+        if not len(self.parents):
+            return np.zeros_like(values)
+        infoset_values = np.add.reduceat(strategy * values, self.starts[:-1])
+        advantages = values - self.by_sequence(infoset_values)
+        advantages[EMPTY_SEQUENCE] = 0
+        return advantages
+
+    def by_sequence(self, by_infoset: Vector) -> Vector:
+        """Return each infoset's number at each of its sequences, and 0 at the empty sequence."""
+        return np.concatenate([[0.0], np.repeat(by_infoset, np.diff(self.starts))])
+
     def regrets(self, strategy: Vector, values: Vector) -> Vector:
         """Return what each sequence would gain if it were always taken at its infoset.
 
         `values` are counterfactual, so this weights them by the player's own reach.
         """
-        regrets = np.zeros_like(values)
-        if len(self.parents):
-            widths = np.diff(self.starts)
-            infoset_values = np.add.reduceat(strategy * values, self.starts[:-1])
-            reach = self.realization_plan(strategy)[self.parents]
-            regrets[1:] = np.repeat(reach, widths) * (
-                values[1:] - np.repeat(infoset_values, widths)
-            )
-        return regrets
+        own_reach = self.realization_plan(strategy)[self.parents]
+        return self.by_sequence(own_reach) * self.advantages(strategy, values)
 
     def realization_plan(self, strategy: Vector) -> Vector:
         """Return the realization plan of a strategy."""

@@ -6,7 +6,7 @@ The game's own Python code runs once, in a walk of its whole tree. All else is d
 |---|---|
 | `copying`, `states` | Copying a game's states, stepping them, and saying what is wrong with them |
 | `survey` | A quick look before the walk, which estimates the game's size and finds mistakes |
-| `deal_check`, `evidence` | Testing `deals` against `deal`, by a Bayes factor |
+| `deal_check`, `bayes_factor` | Testing `deals` against `deal`, by a Bayes factor |
 | `walk` | The walk, which finds the infosets and gives the game in sequence form |
 | `sequence_form` | That form, with expected values, best responses and exploitability |
 | `cfr` | Solving it by counterfactual regret minimisation |

@@ -53,9 +53,9 @@ class TabularAivat:
     """A `CorrectorFactory` for one pairing.
 
     Attributes:
-        checksum: That of the game's sequence form.
+        checksum: The digest of the game's sequence form, under which a process keeps its walk.
         strategies: The strategies of A and of B, or None for a bot that is not known.
-        values: For each seat that A may have.
+        values: The value and the advantages, for each seat that A may have.
     """
 
     checksum: bytes
@@ -120,7 +120,7 @@ class TabularCorrector:
         self._stated: list[float] | None = None
 
     def begin(self, state: State, seat_of_a: int, seed: Sequence[int]) -> None:
-        """Begin a game."""
+        """Start the estimate of a new game from the value of the expected strategies."""
         self._seat_of_a = seat_of_a
         self._estimate = self._aivat.values[seat_of_a].value
 

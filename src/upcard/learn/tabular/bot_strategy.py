@@ -121,13 +121,13 @@ class BotReader:
 
     def watch(self, opponent: Strategies, pairs: int, rng: Random) -> WatchedGames:
         """Let the bot play whole games against a strategy, as many in each seat."""
-        first, second = (np.zeros_like(stated) for stated in self.stated)
+        counts = np.zeros_like(self.stated[0]), np.zeros_like(self.stated[1])
         weights = [strategy.tolist() for strategy in opponent]
         payoffs = [
-            [self._play_game(1 - seat, weights[seat], (second, first)[seat], rng) for seat in SEATS]
+            [self._play_game(1 - seat, weights[seat], counts[1 - seat], rng) for seat in SEATS]
             for _ in range(pairs)
         ]
-        return WatchedGames((first, second), np.array(payoffs))
+        return WatchedGames(counts, np.array(payoffs))
 
     def _play_game(self, seat: int, opponent: list[float], counts: Vector, rng: Random) -> float:
         """Play one game with the bot in `seat`, count its sequences, and return what it loses."""
@@ -143,10 +143,10 @@ class BotReader:
                     action = self._bot.act(view, rng)
                 index = self._index_of(action, infoset)
                 counts[start + index] += width > 1
+            elif width > 1:
+                [index] = rng.choices(range(width), opponent[start : start + width])
             else:
-                [index] = (
-                    rng.choices(range(width), opponent[start : start + width]) if width > 1 else [0]
-                )
+                index = 0
             state.apply(infoset.actions[index])
         payoff = state.payoff() * (1 - 2 * seat)
         with self._blaming_the_bot(last):

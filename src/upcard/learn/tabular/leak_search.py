@@ -32,7 +32,7 @@ _MAX_CUTS = 12
 _FEWEST_TRIES, _MOST_TRIES, _TRIES_TIMES_TERMINALS = 20, 1000, 50_000_000
 
 
-class Mend(NamedTuple):
+class StrategyChange(NamedTuple):
     """New probabilities at one of a seat's infosets, with the loss that a `Leak` states."""
 
     loss: float
@@ -52,9 +52,9 @@ class _Tangent(NamedTuple):
         return self.start + self.slope * share
 
 
-def worst_mends(
+def best_changes(
     form: SequenceForm, measured: Measurement, seats: Sequence[int], least_loss: float
-) -> list[Mend]:
+) -> list[StrategyChange]:
     """Return changes with the greatest loss first. A saving must be over `least_loss`.
 
     `seats` are both, or in a symmetric game the one that stands for both.
@@ -66,12 +66,14 @@ def worst_mends(
     return [share for share in shares if share.loss > _NEGLIGIBLE_SHARE * shares[0].loss]
 
 
-def _largest_shares(form: SequenceForm, measured: Measurement, seats: Sequence[int]) -> list[Mend]:
+def _largest_shares(
+    form: SequenceForm, measured: Measurement, seats: Sequence[int]
+) -> list[StrategyChange]:
     """Share the exploitability by the regrets of a bot that would play on at its best.
 
     Those add up to all that it could gain against the best response, which is no less.
     """
-    total, mends = 0.0, []
+    total, changes = 0.0, []
     for seat in seats:
         treeplex = form.treeplexes[seat]
         best = form.best_response(seat, measured.responses[1 - seat])
@@ -81,26 +83,28 @@ def _largest_shares(form: SequenceForm, measured: Measurement, seats: Sequence[i
             if regrets[sequence] > 0:
                 infoset = treeplex.infoset_of(sequence)
                 better = best.strategy[treeplex.sequences_at(infoset)]
-                mends.append(Mend(regrets[sequence], seat, infoset, better, is_saving=False))
-    mends.sort(key=lambda each: -each.loss)
+                changes.append(
+                    StrategyChange(regrets[sequence], seat, infoset, better, is_saving=False)
+                )
+    changes.sort(key=lambda each: -each.loss)
     return [
         each._replace(loss=float(each.loss / total * measured.exploitability))
-        for each in mends[:MAX_LEAKS]
+        for each in changes[:MAX_LEAKS]
     ]
 
 
 def _best_savings(
     form: SequenceForm, measured: Measurement, seats: Sequence[int], least_loss: float
-) -> list[Mend]:
-    best: dict[tuple[int, int], Mend] = {}
-    worst_first: list[Mend] = []
+) -> list[StrategyChange]:
+    best: dict[tuple[int, int], StrategyChange] = {}
+    worst_first: list[StrategyChange] = []
     for bound, seat, sequence in _by_regret(form, measured, seats):
         if bound <= (worst_first[-1].loss if len(worst_first) == MAX_LEAKS else least_loss):
             break
-        mend = _mend(form, seat, measured.strategies[seat], sequence, len(seats))
-        place = seat, mend.infoset
-        if mend.loss > (best[place].loss if place in best else least_loss):
-            best[place] = mend
+        change = _best_shift(form, seat, measured.strategies[seat], sequence, len(seats))
+        place = seat, change.infoset
+        if change.loss > (best[place].loss if place in best else least_loss):
+            best[place] = change
             worst_first = sorted(best.values(), key=lambda each: -each.loss)[:MAX_LEAKS]
     return worst_first
 
@@ -121,7 +125,9 @@ def _by_regret(
     return sorted(candidates, key=lambda each: -each[0])[:tries]
 
 
-def _mend(form: SequenceForm, seat: int, strategy: Vector, sequence: int, seat_count: int) -> Mend:
+def _best_shift(
+    form: SequenceForm, seat: int, strategy: Vector, sequence: int, seat_count: int
+) -> StrategyChange:
     """Return the best way to move probability at a sequence's infoset to its action."""
     treeplex = form.treeplexes[seat]
     infoset = treeplex.infoset_of(sequence)
@@ -150,6 +156,6 @@ def _mend(form: SequenceForm, seat: int, strategy: Vector, sequence: int, seat_c
         if np.isclose(line.at(share), falling.at(share), rtol=1e-12, atol=0):
             break
         falling, rising = (line, rising) if line.slope < 0 else (falling, line)
-    return Mend(
+    return StrategyChange(
         (now - least) / seat_count, seat, infoset, moved(best_share)[places], is_saving=True
     )

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from upcard.core.game import State
 from upcard.learn.tabular.exploitability import Measurement
-from upcard.learn.tabular.leak_search import Mend, worst_mends
+from upcard.learn.tabular.leak_search import StrategyChange, best_changes
 from upcard.learn.tabular.sequence_form import EMPTY_SEQUENCE, SEATS, Vector
 from upcard.learn.tabular.states import after, checked_deals
 from upcard.learn.tabular.walk import Infoset, WalkedGame
@@ -58,22 +58,22 @@ def find_leaks(walked: WalkedGame, measured: Measurement, *, is_symmetric: bool)
     least_loss = max(_NEGLIGIBLE_LOSS * walked.game.max_payoff, 2 * measured.stderr)
     if measured.exploitability <= least_loss:
         return []
-    mends = worst_mends(walked.form, measured, (0,) if is_symmetric else SEATS, least_loss)
+    changes = best_changes(walked.form, measured, (0,) if is_symmetric else SEATS, least_loss)
     visits = [
-        _likeliest_visits(walked, measured, seat, [each for each in mends if each.seat == seat])
+        _likeliest_visits(walked, measured, seat, [each for each in changes if each.seat == seat])
         for seat in SEATS
     ]
-    return [_leak(walked, measured, each, visits[each.seat][each.infoset]) for each in mends]
+    return [_leak(walked, measured, each, visits[each.seat][each.infoset]) for each in changes]
 
 
 def _likeliest_visits(
-    walked: WalkedGame, measured: Measurement, seat: int, mends: Sequence[Mend]
+    walked: WalkedGame, measured: Measurement, seat: int, changes: Sequence[StrategyChange]
 ) -> dict[int, _Visit]:
-    """Return the likeliest history of each mend's infoset, when the best response plays the bot."""
-    if not mends:
+    """Return the likeliest history of each change's infoset, against the best response."""
+    if not changes:
         return {}
     choices, treeplex = walked.choices[seat], walked.form.treeplexes[seat]
-    targets = {choices[each.infoset].first_sequence: each.infoset for each in mends}
+    targets = {choices[each.infoset].first_sequence: each.infoset for each in changes}
     on_the_way = set()
     for infoset in targets.values():
         while (parent := choices[infoset].parent) != EMPTY_SEQUENCE:
@@ -102,11 +102,11 @@ def _likeliest_visits(
     return visits
 
 
-def _leak(walked: WalkedGame, measured: Measurement, mend: Mend, visit: _Visit) -> Leak:
-    narrator, seat = walked.game.narrator(), mend.seat
-    infoset = walked.choices[seat][mend.infoset]
+def _leak(walked: WalkedGame, measured: Measurement, change: StrategyChange, visit: _Visit) -> Leak:
+    narrator, seat = walked.game.narrator(), change.seat
+    infoset = walked.choices[seat][change.infoset]
     names = [narrator.name_of(action) for action in infoset.actions]
-    plays = measured.strategies[seat][walked.form.treeplexes[seat].sequences_at(mend.infoset)]
+    plays = measured.strategies[seat][walked.form.treeplexes[seat].sequences_at(change.infoset)]
     replies = {}
     for name, action, probability in zip(names, infoset.actions, plays, strict=True):
         if probability and (child := after(visit.state, action, walked.game)).seat == 1 - seat:
@@ -114,12 +114,12 @@ def _leak(walked: WalkedGame, measured: Measurement, mend: Mend, visit: _Visit) 
             replies[name] = narrator.name_of(reply)
     return Leak(
         position=visit.state.position(),
-        loss=mend.loss,
-        is_saving=mend.is_saving,
+        loss=change.loss,
+        is_saving=change.is_saving,
         seat=seat,
         infoset=narrator.infoset_name(infoset.view),
         plays=dict(zip(names, plays.tolist(), strict=True)),
-        better=dict(zip(names, mend.probabilities.tolist(), strict=True)),
+        better=dict(zip(names, change.probabilities.tolist(), strict=True)),
         lead_in=None if visit.lead_in is None else narrator.name_of(visit.lead_in),
         replies=replies,
     )

@@ -4,8 +4,8 @@ from random import Random
 
 import numpy as np
 
+from upcard.learn.tabular.bayes_factor import DECISIVE_LOG_FACTOR, log_likelihood
 from upcard.learn.tabular.bot_strategy import BotReader
-from upcard.learn.tabular.evidence import LOG_OF_UNBELIEVABLE, log_likelihood
 from upcard.learn.tabular.sequence_form import SEATS, Strategies
 from upcard.learn.tabular.states import shown_position
 from upcard.learn.tabular.walk import WalkedGame
@@ -32,12 +32,11 @@ def surprise_in_play(
             places, infoset = treeplex.sequences_at(number), walked.choices[seat][number]
             counts, width = watched.counts[seat][places], len(infoset.actions)
             # An estimate is given one more draw of each action, since 0 may mean only "rare".
-            chances = expected[seat][places] + (1 - width * expected[seat][places]) / (
-                draws + width
-            )
-            anything = log_likelihood(counts.tolist(), [1 / width] * width, width)
+            estimate = expected[seat][places]
+            chances = estimate + (1 - width * estimate) / (draws + width)
+            alternative = log_likelihood(counts.tolist(), [1 / width] * width, width)
             as_expected = log_likelihood(counts.tolist(), chances.tolist(), draws + width)
-            if anything - as_expected > LOG_OF_UNBELIEVABLE:
+            if alternative - as_expected > DECISIVE_LOG_FACTOR:
                 index = int((counts / counts.sum() - chances).argmax())
                 return (
                     f"in {shown_position(infoset.position)} it played {infoset.actions[index]} "

@@ -110,7 +110,7 @@ class BestResponse(NamedTuple):
 
     @property
     def value(self) -> float:
-        """What it wins."""
+        """What the best response wins a game, on average."""
         return float(self.values[EMPTY_SEQUENCE])
 
 
@@ -118,9 +118,9 @@ class SequenceForm:
     """A game that no longer needs its rules.
 
     Args:
-        treeplexes: Each seat's.
+        treeplexes: The infosets of seat 0, and those of seat 1.
         payoffs: The matrix A, as a SciPy sparse array.
-        chances: The same with every payoff taken as 1.
+        chances: That matrix with every payoff taken as 1, so that it holds only the chances.
     """
 
     def __init__(self, treeplexes: tuple[Treeplex, Treeplex], payoffs: Any, chances: Any) -> None:

@@ -139,7 +139,7 @@ class CfrLoop:
 
     @property
     def exploitability(self) -> float:
-        """The leader's."""
+        """The exploitability of the leader's strategies at their last check."""
         return self._exploitabilities[self.leader]
 
     @property

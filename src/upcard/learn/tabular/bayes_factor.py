@@ -7,7 +7,8 @@ over K against them has a chance below 1/K, whatever the number of outcomes and 
 import math
 from collections.abc import Sequence
 
-LOG_OF_UNBELIEVABLE = math.log(1e9)
+DECISIVE_LOG_FACTOR = math.log(1e9)
+"""Stated probabilities are rejected if the log Bayes factor against them is over this."""
 
 
 def log_likelihood(

@@ -72,23 +72,24 @@ def make_examples(networks: ValueNetworks, edge: StreetEdge, count: int, key: Ke
     """Return the examples of `count` belief states, which are two each."""
     rng = np.random.default_rng(key)
     parts: list[Examples] = []
-    while len(parts) < 2 * count:
-        for states in _belief_states(networks, edge, rng):
-            parts += _labelled(networks, edge, states[: count - len(parts) // 2], rng)
+    streets = _belief_states(networks, edge, rng)
+    while missing := count - len(parts) // 2:
+        parts += _labelled(networks, edge, next(streets)[:missing], rng)
     return Examples.joined(parts)
 
 
 def _belief_states(
     networks: ValueNetworks, edge: StreetEdge, rng: Generator
 ) -> Iterator[list[BeliefState]]:
-    """Play on from a random flop. Yield the leaves of each street that ends just at `edge`."""
-    flop = StreetGame(random_flop(rng), networks)
-    if edge.board_size - edge.is_start == FLOP_BOARD:
-        yield flop.sample_leaves(_LEAVES_OF_A_STREET, rng)
-        return
-    for leaf in flop.sample_leaves(_TURNS_OF_A_FLOP, rng):
-        turn = StreetGame(after_random_card(leaf, rng), networks)
-        yield turn.sample_leaves(_LEAVES_OF_A_STREET, rng)
+    """Play on from random flops without end. Yield the leaves of each street ending at `edge`."""
+    while True:
+        flop = StreetGame(random_flop(rng), networks)
+        if edge.board_size - edge.is_start == FLOP_BOARD:
+            yield flop.sample_leaves(_LEAVES_OF_A_STREET, rng)
+            continue
+        for leaf in flop.sample_leaves(_TURNS_OF_A_FLOP, rng):
+            turn = StreetGame(after_random_card(leaf, rng), networks)
+            yield turn.sample_leaves(_LEAVES_OF_A_STREET, rng)
 
 
 def _labelled(
@@ -123,7 +124,7 @@ def _solved(state: BeliefState, networks: ValueNetworks) -> Both:
 def _over_next_cards(
     leaves: Sequence[BeliefState], evaluator: RangeEvaluator, network: ValueNetwork
 ) -> Iterator[Both]:
-    """Yield the same for each of some leaves on one board, as the mean over the next card."""
+    """Yield the counterfactual values of some leaves on one board, averaged over the next card."""
     hands = leaves[0].hands
     reach = (
         np.array([leaf.reach[0] for leaf in leaves]),

@@ -6,5 +6,5 @@
 | `self_play` | Solving a street with the networks, and the ranges that arise at its leaves |
 | `examples` | The features and the true EVs of those ranges |
 | `fitting` | Fitting a network to examples. It is the only module that needs JAX |
-| `settings`, `run` | The whole training, as a run |
+| `settings`, `run`, `results` | The whole training, as a run |
 """

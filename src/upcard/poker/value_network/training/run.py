@@ -88,7 +88,7 @@ def train_leaves(
     """
     require_type("settings", settings, LeafSettings)
     seed, workers = choose_seed(seed), worker_count(workers)
-    _require_means_for(settings)
+    _require_jax_and_memory(settings)
     manifest = Manifest(
         kind=RUN_KIND, settings=settings.model_dump(), seed=seed, rules_version=RULES_VERSION
     )
@@ -105,12 +105,12 @@ def resume_leaves(
     run.require_rules(RULES_VERSION)
     with stored_settings(run.folder):
         settings = LeafSettings(**run.manifest.settings)
-    _require_means_for(settings)
-    with _example_makers(workers, cluster) as makers:
-        return _LeafTrainer(run, settings, makers, workers, progress).complete()
+    _require_jax_and_memory(settings)
+    with _solving_workers(workers, cluster) as pool:
+        return _LeafTrainer(run, settings, pool, workers, progress).complete()
 
 
-def _require_means_for(settings: LeafSettings) -> None:
+def _require_jax_and_memory(settings: LeafSettings) -> None:
     with needs_extra("train", "training value networks"):
         import upcard.poker.value_network.training.fitting  # noqa: F401
     per_state = _COPIES_OF_EXAMPLES * BYTES_PER_STATE
@@ -122,7 +122,7 @@ def _require_means_for(settings: LeafSettings) -> None:
 
 
 @contextlib.contextmanager
-def _example_makers(workers: int, cluster: Workers | None) -> Iterator[Workers]:
+def _solving_workers(workers: int, cluster: Workers | None) -> Iterator[Workers]:
     """Open processes, since much of a small solve's time is spent in Python."""
     if cluster or workers == 1:
         yield cluster or Workers()
@@ -133,10 +133,10 @@ def _example_makers(workers: int, cluster: Workers | None) -> Iterator[Workers]:
 
 class _LeafTrainer:
     def __init__(
-        self, run: Run, settings: LeafSettings, makers: Workers, cores: int, progress: OnProgress
+        self, run: Run, settings: LeafSettings, pool: Workers, cores: int, progress: OnProgress
     ) -> None:
         self._run, self._settings, self._stages = run, settings, settings.stages()
-        self._makers, self._cores, self._progress = makers, cores, progress
+        self._pool, self._cores, self._progress = pool, cores, progress
         self._networks, self._errors, seconds = ValueNetworks.zeros(), [], 0.0
         if saved := run.begin():
             self._networks, seconds = ValueNetworks.from_arrays(saved), float(saved["seconds"])
@@ -177,7 +177,7 @@ class _LeafTrainer:
                 chunks[key] = Examples(**read_checkpoint(self._path_of(key), str(key)).arrays)
         missing = [(key, size) for key, size in zip(keys, sizes, strict=True) if key not in chunks]
         make = functools.partial(_make_chunk, self._networks, stage.edge)
-        for _, (key, chunk) in self._makers.as_finished(make, missing):
+        for _, (key, chunk) in self._pool.as_finished(make, missing):
             write_checkpoint(self._path_of(key), Checkpoint(chunk._asdict(), 0, 0), str(key))
             chunks[key] = chunk
             if self._run.is_stale:

@@ -34,7 +34,9 @@ _POWER_OF_FREQUENCY = 0.4
 """A leaf is drawn in proportion to this power of how often it is reached."""
 
 
-class _AskedLeaf(NamedTuple):
+class _LeafQuery(NamedTuple):
+    """A leaf that the solver asked about: each player's chips in the pot, and both ranges."""
+
     stake: float
     reach: Both
 
@@ -47,27 +49,32 @@ class StreetGame:
         is_river = len(hands.board) == RIVER_BOARD
         last = RoundEnd.SHOWDOWN if is_river else RoundEnd.LEAF
         self.root = betting_tree(BettingRules(pot, stack, streets[:1], _CHIP, _MAX_RAISES, last))
-        self._asked: list[_AskedLeaf] = []
+        self._queries: list[_LeafQuery] = []
         leaf_values = None
         if not is_river:
             leaves = NetworkLeaves(networks, hands, pot + 2 * stack, streets[1:])
-            self._leaf_values, leaf_values = leaves.for_ranges(reach), self._noted_values
+            self._leaf_values, leaf_values = leaves.for_ranges(reach), self._record_and_evaluate
         self.solver = Solver(FlatTree(self.root), hands.deal(), reach, leaf_values=leaf_values)
 
     def sample_leaves(self, count: int, rng: Generator) -> list[BeliefState]:
         """Solve for a while, and return up to `count` leaves, each with new sizes to come."""
         self.solver.iterate(int(rng.integers(*_ITERATIONS_OF_PLAY)))
-        during_the_solve, self._asked = self._asked, []
+        during_the_solve, self._queries = self._queries, []
         self.solver.value(0)  # This asks about the ranges of the average strategies.
-        sampled = self._drawn(during_the_solve, count, rng) + self._drawn(self._asked, count, rng)
+        sampled = self._draw_leaves(during_the_solve, count, rng)
+        sampled += self._draw_leaves(self._queries, count, rng)
         kept = rng.permutation(len(sampled))[:count]
         return [self._state_at(sampled[place], rng) for place in kept]
 
-    def _noted_values(self, board: int, nodes: Sequence[Node], player: int, reach: Both) -> Numbers:
-        self._asked += map(_AskedLeaf, (node.stake for node in nodes), zip(*reach, strict=True))
+    def _record_and_evaluate(
+        self, board: int, nodes: Sequence[Node], player: int, reach: Both
+    ) -> Numbers:
+        self._queries += map(_LeafQuery, (node.stake for node in nodes), zip(*reach, strict=True))
         return self._leaf_values(board, nodes, player, reach)
 
-    def _drawn(self, leaves: list[_AskedLeaf], count: int, rng: Generator) -> list[_AskedLeaf]:
+    def _draw_leaves(
+        self, leaves: list[_LeafQuery], count: int, rng: Generator
+    ) -> list[_LeafQuery]:
         leaves = [leaf for leaf in leaves if self._spr_at(leaf.stake) >= _LEAST_SPR]
         shares = [
             np.array([leaf.reach[player] for leaf in leaves]).sum(axis=1) / weights.sum()
@@ -84,7 +91,7 @@ class StreetGame:
         pot, stack, _ = self._state.betting
         return (pot / 2 + stack - stake) / (2 * stake)
 
-    def _state_at(self, leaf: _AskedLeaf, rng: Generator) -> BeliefState:
+    def _state_at(self, leaf: _LeafQuery, rng: Generator) -> BeliefState:
         trace = math.exp(rng.uniform(*np.log(_LEAST_REACH)))
         first, second = (
             reach + trace * weights

@@ -9,6 +9,8 @@ import upcard
 from tests.samples import play_out
 from upcard.catalog.names import HEURISTICS
 from upcard.core.seeds import Key
+from upcard.learn.network import Network, layer_shapes
+from upcard.learn.sparse_network import SparseNetwork
 from upcard.toepen import ACTION_NAMES, FOLD, TOEP, Toepen
 from upcard.toepen.bots.policy import shipped_policy
 from upcard.toepen.card_sets import mask_of
@@ -67,6 +69,19 @@ def test_the_searchers_simd_network_equals_numpys():
         inputs, slots = encoding.encode(games)
         assert packed["outputs"][:8] == pytest.approx(network.outputs(inputs[0]), abs=1e-3)
         assert (packed["slots"] == slots[0]).all()
+
+
+@pytest.mark.parametrize("hidden", [(), (5,), (64, 65), (192, 128, 7)])
+def test_the_sparse_network_equals_numpys(hidden):
+    rng = np.random.default_rng(1)
+    layers = tuple(
+        (rng.normal(0, 0.2, shape).astype("f4"), rng.normal(0, 1, shape[1]).astype("f4"))
+        for shape in layer_shapes(77, hidden, 7)
+    )
+    network = Network(layers, "relu", dueling=True)
+    observations = rng.poisson(0.3, (50, 77)).astype(np.uint8)
+    found = SparseNetwork.from_network(network).advantages(observations)
+    assert found == pytest.approx(network.advantages(observations), abs=1e-4)
 
 
 def test_the_belief_is_bayes_rule_over_every_hand():

@@ -76,13 +76,20 @@ class Network(NamedTuple):
         temperature: float,
         rng: np.random.Generator,
     ) -> NDArray[np.intp]:
-        """Draw a legal action for each row, with probability proportional to exp(Q / temperature).
+        """Return `boltzmann_actions` for each row's advantages."""
+        return boltzmann_actions(self.advantages(observations), masks, temperature, rng)
 
-        This is Boltzmann exploration by the Gumbel-max trick. A temperature of 0 is greedy.
-        """
-        gumbel = -np.log(rng.standard_exponential(masks.shape, np.float32) + _TINY)
-        scores = self.advantages(observations) + np.float32(temperature) * gumbel
-        # A network that has diverged must still answer legally, so that the cause gets reported.
-        scores = np.fmax(scores, _LOWEST_SCORE)
-        actions: NDArray[np.intp] = np.where(masks, scores, -np.inf).argmax(axis=1)
-        return actions
+
+def boltzmann_actions(
+    advantages: Floats, masks: NDArray[np.bool_], temperature: float, rng: np.random.Generator
+) -> NDArray[np.intp]:
+    """Draw a legal action for each row, with probability proportional to exp(Q / temperature).
+
+    This is Boltzmann exploration by the Gumbel-max trick. A temperature of 0 is greedy.
+    """
+    gumbel = -np.log(rng.standard_exponential(masks.shape, np.float32) + _TINY)
+    scores = advantages + np.float32(temperature) * gumbel
+    # A network that has diverged must still answer legally, so that the cause gets reported.
+    scores = np.fmax(scores, _LOWEST_SCORE)
+    actions: NDArray[np.intp] = np.where(masks, scores, -np.inf).argmax(axis=1)
+    return actions

@@ -1,4 +1,4 @@
-"""A trained network as a policy: reading it from its file, and playing it with NumPy alone."""
+"""A trained network as a policy: reading it from its file, and playing it without JAX."""
 
 import functools
 import math
@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from upcard.core.errors import InputError
-from upcard.learn.network import Network
+from upcard.learn.network import Network, boltzmann_actions
+from upcard.learn.sparse_network import SparseNetwork
 from upcard.learn.weights_file import read_network
 from upcard.toepen.batch import BatchBot
 from upcard.toepen.cards import NO_CARD
@@ -96,10 +97,15 @@ class PolicyBot(BatchBot):
 
     def act_in_batch(self, games: Records, rng: np.random.Generator) -> NDArray[Any]:
         """Return an action drawn from the policy for each game."""
-        network, encoding, temperature = self.policy
-        inputs, slots = encoding.encode(games)
-        chosen = network.sample_actions(inputs, slots != NO_CARD, temperature, rng)
+        inputs, slots = self.policy.encoding.encode(games)
+        advantages = self._batch_network.advantages(inputs)
+        chosen = boltzmann_actions(advantages, slots != NO_CARD, self.policy.temperature, rng)
         return slots[np.arange(len(games)), chosen]
+
+    @functools.cached_property
+    def _batch_network(self) -> Network | SparseNetwork:
+        network = self.policy.network
+        return SparseNetwork.from_network(network) if network.activation == "relu" else network
 
 
 def _by_action(slots: NDArray[np.int8], values: NDArray[np.float32]) -> dict[int, float]:

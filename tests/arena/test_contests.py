@@ -12,16 +12,17 @@ from upcard.arena.contests import win_chance_interval
 from upcard.arena.moments import Moments
 from upcard.arena.results import Contests
 from upcard.arena.runner import BlockResult, GameTraits
-from upcard.arena.standings import Entrant, Standings
+from upcard.arena.standings import Entrant, ScoredBlock, Standings
 from upcard.display.arena import match_facts, match_verdict
 
 HANDS = 100
 
 
 def standings_after(blocks, fold_cost=1.5, saved=None):
-    standings = Standings(GameTraits("game", "chips", 400, HANDS, fold_cost), 1, saved)
+    traits = GameTraits("game", "chips", 400, HANDS, fold_cost)
+    standings = Standings(traits, 1, saved)
     for block in blocks:
-        standings.add(0, BlockResult(block))
+        standings.add(0, ScoredBlock.from_result(BlockResult(block), traits))
     return standings
 
 

@@ -40,7 +40,7 @@ def nothing(rng, shape):
 def scoreboard(*blocks):
     board = Scoreboard()
     for block in blocks:
-        board = board.after(BlockResult(block), TRAITS)
+        board = board.after(Scoreboard.from_block(BlockResult(block), TRAITS))
     return board
 
 
@@ -51,7 +51,8 @@ def fixed(*blocks, remembers=False):
 def until_decided(payoffs, rng, cap, edge=0, remembers=False):
     board = Scoreboard()
     while board.plain_games.size < cap and not is_decided(board, TRAITS, remembers=remembers):
-        board = board.after(BlockResult(edge + payoffs(rng, (2, 100))), TRAITS)
+        block = BlockResult(edge + payoffs(rng, (2, 100)))
+        board = board.after(Scoreboard.from_block(block, TRAITS))
     return board
 
 

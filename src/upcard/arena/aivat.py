@@ -153,7 +153,8 @@ class AivatTally(NamedTuple):
             for sums in zip(self.evidence, more_evidence, strict=True)
         ]
         failures = [_PLAYS_OTHERWISE if _is_unbelievable(sums) else "" for sums in evidence]
-        return AivatTally(self.board.after(result._replace(luck=luck), traits), evidence, failures)
+        block = Scoreboard.from_block(result._replace(luck=luck), traits)
+        return AivatTally(self.board.after(block), evidence, failures)
 
     def to_json(self) -> list[Any]:
         """Return what a checkpoint keeps."""

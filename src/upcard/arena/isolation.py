@@ -25,11 +25,11 @@ _work: Callable[[list[ScheduledBlock]], Any]
 """In a child process, what plays a batch of blocks."""
 
 
-def play_block(runner: BlockRunner, block: ScheduledBlock) -> tuple[int, BlockResult]:
-    """Play a block in a supervised process, and return its number and result."""
+def play_block(runner: BlockRunner, block: ScheduledBlock) -> BlockResult:
+    """Play a block in a supervised process."""
     activity.slots[activity.TASK] = block.number
     guards.outages.set(block.outages)
-    return block.number, runner.play(block.pairing, block.deals)
+    return runner.play(block.pairing, block.deals)
 
 
 class IsolatedWorkers(Workers):
@@ -74,11 +74,10 @@ class IsolatedRunner:
 
     def play(self, pairing: Pairing, deals: range) -> BlockResult:
         """Play a block."""
-        _, result = self._play([ScheduledBlock(0, pairing, deals, {})])
-        return result
+        return self._play([ScheduledBlock(0, pairing, deals, {})])
 
     @functools.cached_property
-    def _play(self) -> Callable[[list[ScheduledBlock]], tuple[int, BlockResult]]:
+    def _play(self) -> Callable[[list[ScheduledBlock]], BlockResult]:
         work = _pickled(functools.partial(_play_only_block, self._runner))
         return functools.partial(_play_supervised, Supervisor(self._seconds), work, self._names)
 
@@ -120,6 +119,6 @@ def _play_batch(batch: list[ScheduledBlock]) -> Any:
     return _work(batch)
 
 
-def _play_only_block(runner: BlockRunner, batch: list[ScheduledBlock]) -> tuple[int, BlockResult]:
+def _play_only_block(runner: BlockRunner, batch: list[ScheduledBlock]) -> BlockResult:
     [block] = batch
     return play_block(runner, block)

@@ -29,10 +29,12 @@ class Moments(NamedTuple):
 
     def joined(self, other: "Moments") -> "Moments":
         """Return the moments of both sets of values."""
+        if not other.size:
+            return self
         size = self.size + other.size
         mean = self.mean + (other.mean - self.mean) * (other.size / size)
-        sums = zip(self.sums_about(mean), other.sums_about(mean), strict=True)
-        return Moments(size, mean, *(mine + theirs for mine, theirs in sums))
+        mine, theirs = self.sums_about(mean), other.sums_about(mean)
+        return Moments(size, mean, mine[0] + theirs[0], mine[1] + theirs[1], mine[2] + theirs[2])
 
     def weighted(self, weight: float) -> "Moments":
         """Return the moments if each value counted `weight` times as much."""
@@ -41,12 +43,10 @@ class Moments(NamedTuple):
 
     def sums_about(self, centre: float) -> tuple[float, float, float]:
         """Return the sums of the deviations from `centre` to the powers 2, 3 and 4."""
-        shift = self.mean - centre
+        size, mean, squares, cubes, fourths = self
+        shift = mean - centre
         return (
-            self.squares + self.size * shift**2,
-            self.cubes + 3 * shift * self.squares + self.size * shift**3,
-            self.fourths
-            + 4 * shift * self.cubes
-            + 6 * shift**2 * self.squares
-            + self.size * shift**4,
+            squares + size * shift**2,
+            cubes + 3 * shift * squares + size * shift**3,
+            fourths + 4 * shift * cubes + 6 * shift**2 * squares + size * shift**4,
         )

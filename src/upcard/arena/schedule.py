@@ -5,6 +5,7 @@ import functools
 import itertools
 import math
 import time
+from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import NamedTuple
 
@@ -12,12 +13,12 @@ from upcard.arena import isolation
 from upcard.arena.estimates import is_decided
 from upcard.arena.results import Match
 from upcard.arena.runner import BlockResult, BlockRunner, Pairing, ScheduledBlock
-from upcard.arena.standings import Entrant, Standings
+from upcard.arena.standings import Entrant, ScoredBlock, Standings
 from upcard.core.progress import OnProgress, Progress
 from upcard.runtime.checkpoints import Arrays, json_array, json_in
 from upcard.runtime.executors import Workers, worker_count
 from upcard.runtime.memory import copies_that_fit
-from upcard.runtime.runs import Run
+from upcard.runtime.runs import CHECKPOINT_SECONDS, Run
 from upcard.runtime.seals import FileSeal
 from upcard.runtime.supervision import Supervisor
 from upcard.runtime.worker_processes import can_be_received, can_be_sent, process_workers
@@ -29,7 +30,10 @@ _SECONDS_TO_JUDGE_SPEED = 0.1
 _EARLY_BLOCK = "early."
 _SEAL = "opened_files"
 
-_NumberedResults = Generator[tuple[int, BlockResult], None, None]
+_PlayBlock = Callable[[BlockRunner, ScheduledBlock], BlockResult]
+_Batch = list[tuple[int, ScoredBlock]]
+"""Blocks that were finished together, each after its number. It may be empty."""
+_Batches = Generator[_Batch, None, None]
 
 
 class Schedule(NamedTuple):
@@ -65,19 +69,18 @@ def play(
     collector = _ResultCollector(schedule, run, progress, allow_changed_data)
     if not collector.is_over:
         runner, blocks = schedule.runner, collector.blocks_to_play()
-        while_waiting = run.save_if_due if run else lambda: None
         workers = min(workers, collector.blocks_left)
         if runner.traits.is_slow:  # One bot of a block thinks at a time, on a core of its own.
             workers = min(workers, worker_count(None))
         if cluster:
-            results = _play_on(cluster, runner, blocks, while_waiting)
+            batches = _play_on(cluster, runner, blocks)
         elif supervisor:
-            results = _play_supervised(supervisor, schedule, blocks, workers, while_waiting)
+            batches = _play_supervised(supervisor, schedule, blocks, workers)
         else:
-            results = _play_here(runner, blocks, collector.blocks_left, workers, while_waiting)
-        with contextlib.closing(results):
-            for number, result in results:
-                collector.add(number, result)
+            batches = _play_here(runner, blocks, collector.blocks_left, workers)
+        with contextlib.closing(batches):
+            for batch in batches:
+                collector.add(batch)
                 if collector.is_over:
                     break
     return collector.matches()
@@ -91,8 +94,8 @@ def seal_in(saved: Arrays | None) -> FileSeal:
 class _ResultCollector:
     """Counts blocks in the order of their numbers, in whatever order they are finished.
 
-    A block that is finished out of turn waits in the checkpoint, so that it is not lost if the run
-    is killed while an earlier block is still being played.
+    A block that is finished out of turn waits. If that takes long, it waits in the checkpoint, so
+    that it is not lost if the run is killed while an earlier block is still being played.
     """
 
     def __init__(
@@ -107,11 +110,16 @@ class _ResultCollector:
         self._standings = Standings(self._traits, len(self._pairings), saved)
         self._blocks_per_pairing = len(range(0, schedule.deals, self._traits.block_deals))
         self._counted = int(sum(board.block_count for board in self._standings.boards))
-        self._early = {
+        self._stored_early = {
             int(name.removeprefix(_EARLY_BLOCK)): array
             for name, array in (saved or {}).items()
             if name.startswith(_EARLY_BLOCK)
         }
+        self._early = {
+            number: ScoredBlock.from_result(BlockResult(*json_in(array)), self._traits)
+            for number, array in self._stored_early.items()
+        }
+        self._arrivals = deque[tuple[float, int]]()  # Of the early blocks that are not stored.
         self._seal = schedule.seal.joined(seal_in(saved))
         self._allows_changed_data = allow_changed_data
         self._deadline = time.monotonic() + schedule.seconds
@@ -136,21 +144,28 @@ class _ResultCollector:
                 end = min((block + 1) * size, self._schedule.deals)
                 yield ScheduledBlock(number, self._pairings[pairing], range(block * size, end), {})
 
-    def add(self, number: int, result: BlockResult) -> None:
-        """Take in a block, count all whose turn has come, and commit the run."""
-        if result.seal:
-            self._seal = self._seal.joined(result.seal)
-            self._seal.require_agreement(result.seal, allow_changed_data=self._allows_changed_data)
-        is_in_turn = number == self._counted
-        if is_in_turn:
-            self._count(result)
-            while not self.is_over and self._counted in self._early:
-                self._count(BlockResult(*json_in(self._early.pop(self._counted))))
-        else:
-            self._early[number] = json_array(result._replace(seal=None))
-        if self._run:
+    def add(self, batch: _Batch) -> None:
+        """Take in some blocks, count all whose turn has come, and commit the run."""
+        now = time.monotonic()
+        for number, block in batch:
+            if seal := block.result.seal:
+                self._seal = self._seal.joined(seal)
+                self._seal.require_agreement(seal, allow_changed_data=self._allows_changed_data)
+            self._early[number] = block
+            self._arrivals.append((now, number))
+        log = []
+        while not self.is_over and self._counted in self._early:
+            self._stored_early.pop(self._counted, None)
+            block = self._early.pop(self._counted)
+            self._count(block)
+            log.append(block.result.log)
+        has_stored = self._store_early_blocks(now - CHECKPOINT_SECONDS)
+        if self._run and (log or has_stored):
+            self._run.log_lines("".join(log))
             self._run.commit(self._arrays())
-        if is_in_turn:
+        elif self._run:
+            self._run.save_if_due()
+        if log:
             self._report_progress()
 
     def matches(self) -> list[Match]:
@@ -168,13 +183,22 @@ class _ResultCollector:
             for number, (a, b) in enumerate(self._pairings)
         ]
 
-    def _count(self, result: BlockResult) -> None:
+    def _count(self, block: ScoredBlock) -> None:
         pairing = self._counted // self._blocks_per_pairing
-        self._standings.add(pairing, result)
+        self._standings.add(pairing, block)
         self._counted += 1
         self._is_cut_short = self._can_stop() or time.monotonic() > self._deadline
         if self._run:
-            _record(self._run, self._pairings[pairing], result)
+            _write_files(self._run, self._pairings[pairing], block.result)
+
+    def _store_early_blocks(self, arrived_by: float) -> bool:
+        """Prepare the blocks that have waited since then for a checkpoint. Say if there are any."""
+        stored_before = len(self._stored_early)
+        while self._arrivals and self._arrivals[0][0] <= arrived_by:
+            _, number = self._arrivals.popleft()
+            if self._run and (block := self._early.get(number)):
+                self._stored_early[number] = json_array(block.result._replace(seal=None))
+        return len(self._stored_early) > stored_before
 
     def _can_stop(self) -> bool:
         if not self._schedule.until_decided:
@@ -187,7 +211,8 @@ class _ResultCollector:
         if self._seal.checksums or self._seal.written:
             arrays[_SEAL] = json_array(self._seal.to_json())
         if not self.is_over:
-            arrays |= {f"{_EARLY_BLOCK}{number}": array for number, array in self._early.items()}
+            stored = self._stored_early.items()
+            arrays |= {f"{_EARLY_BLOCK}{number}": array for number, array in stored}
         return arrays
 
     def _report_progress(self) -> None:
@@ -200,9 +225,8 @@ class _ResultCollector:
         self._progress(Progress(2 * deals_done, 2 * all_deals, f"{names}  {lead}"))
 
 
-def _record(run: Run, pairing: Pairing, result: BlockResult) -> None:
-    """Write a block's logs. Of a bot's output, keep the first one or the last with a fault."""
-    run.log_lines(result.log)
+def _write_files(run: Run, pairing: Pairing, result: BlockResult) -> None:
+    """Write a block's files. Of a bot's output, keep the first one or the last with a fault."""
     for name, text in result.files:
         run.write(name, text)
     for bot, output, faults in zip(pairing, result.outputs, result.faults, strict=True):
@@ -212,28 +236,19 @@ def _record(run: Run, pairing: Pairing, result: BlockResult) -> None:
 
 
 def _play_supervised(
-    supervisor: Supervisor,
-    schedule: Schedule,
-    blocks: Iterator[ScheduledBlock],
-    workers: int,
-    while_waiting: Callable[[], None],
-) -> _NumberedResults:
+    supervisor: Supervisor, schedule: Schedule, blocks: Iterator[ScheduledBlock], workers: int
+) -> _Batches:
     workers = max(1, min(workers, copies_that_fit()))
     if schedule.runner.traits.is_slow:
         supervisor.grow_to(workers)
     names = [entrant.name for entrant in schedule.entrants]
-    task = functools.partial(isolation.play_block, schedule.runner)
     with contextlib.closing(isolation.IsolatedWorkers(supervisor, workers, names)) as pool:
-        yield from (answer for _, answer in pool.as_finished(task, blocks, while_waiting))
+        yield from _play_on(pool, schedule.runner, blocks, isolation.play_block)
 
 
 def _play_here(
-    runner: BlockRunner,
-    blocks: Iterator[ScheduledBlock],
-    count: int,
-    workers: int,
-    while_waiting: Callable[[], None],
-) -> _NumberedResults:
+    runner: BlockRunner, blocks: Iterator[ScheduledBlock], count: int, workers: int
+) -> _Batches:
     """Play in this process until what is left looks worth starting more processes for."""
     if workers > 1 and not runner.traits.is_slow:
         played = yield from _play_while_short(runner, blocks, count)
@@ -243,18 +258,18 @@ def _play_here(
     if workers > 1:
         with process_workers(workers) as pool:
             if can_be_received(runner, pool):
-                yield from _play_on(pool, runner, blocks, while_waiting)
+                yield from _play_on(pool, runner, blocks)
                 return
-    yield from _play_on(Workers(), runner, blocks, while_waiting)
+    yield from _play_on(Workers(), runner, blocks)
 
 
 def _play_while_short(
     runner: BlockRunner, blocks: Iterator[ScheduledBlock], count: int
-) -> Generator[tuple[int, BlockResult], None, int]:
+) -> Generator[_Batch, None, int]:
     """Play blocks until the rest looks long, and return how many were played."""
     started = 0.0
     for timed_blocks, block in enumerate(blocks):
-        yield _play_block(runner, block)
+        yield [_play_and_score(_play_block, runner, block)]
         started = started or time.monotonic()  # The first block may have had to compile.
         seconds = time.monotonic() - started
         is_long = seconds * (count - timed_blocks) > SECONDS_WORTH_PROCESSES * timed_blocks
@@ -263,15 +278,21 @@ def _play_while_short(
     return count
 
 
+def _play_block(runner: BlockRunner, block: ScheduledBlock) -> BlockResult:
+    return runner.play(block.pairing, block.deals)
+
+
 def _play_on(
     workers: Workers,
     runner: BlockRunner,
     blocks: Iterator[ScheduledBlock],
-    while_waiting: Callable[[], None],
-) -> _NumberedResults:
-    task = functools.partial(_play_block, runner)
-    return (answer for _, answer in workers.as_finished(task, blocks, while_waiting))
+    play_block: _PlayBlock = _play_block,
+) -> _Batches:
+    task = functools.partial(_play_and_score, play_block, runner)
+    return ([answer for _, answer in batch] for batch in workers.finished_batches(task, blocks))
 
 
-def _play_block(runner: BlockRunner, block: ScheduledBlock) -> tuple[int, BlockResult]:
-    return block.number, runner.play(block.pairing, block.deals)
+def _play_and_score(
+    play_block: _PlayBlock, runner: BlockRunner, block: ScheduledBlock
+) -> tuple[int, ScoredBlock]:
+    return block.number, ScoredBlock.from_result(play_block(runner, block), runner.traits)

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import operator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -52,63 +53,58 @@ class Scoreboard(NamedTuple):
     their_locks: float = 0.0
     """These four count contests. They are NaN in a run that began before they were kept."""
 
-    def after(self, result: BlockResult, traits: GameTraits) -> "Scoreboard":
-        """Return the scoreboard after one more block."""
+    @classmethod
+    def from_block(cls, result: BlockResult, traits: GameTraits) -> "Scoreboard":
+        """Return the scoreboard of one block alone."""
         games = np.array(result.payoffs, np.float64)
         plain_pairs = games.mean(axis=0)
         pairs = (games - result.luck).mean(axis=0) if result.luck else plain_pairs
         plain_block = Moments.from_values(plain_pairs)
         block = Moments.from_values(pairs) if result.luck else plain_block
         faults, their_faults = result.faults
-        board = self._replace(
-            pairs=self.pairs.joined(block),
-            blocks=self.blocks.joined(_as_one_value(block)),
-            plain_games=self.plain_games.joined(Moments.from_values(games.ravel())),
-            plain_pairs=self.plain_pairs.joined(plain_block),
-            plain_blocks=self.plain_blocks.joined(_as_one_value(plain_block)),
-            block_count=self.block_count + 1,
-            points=self.points + float((np.sign(games) + 1).sum()) / 2,
-            faults=self.faults + faults,
-            their_faults=self.their_faults + their_faults,
-            unmirrored=self.unmirrored + (not result.is_mirrored),
-            largest_pair=max(self.largest_pair, float(abs(pairs).max())),
+        board = cls(
+            pairs=block,
+            blocks=_as_one_value(block),
+            plain_games=Moments.from_values(games.ravel()),
+            plain_pairs=plain_block,
+            plain_blocks=_as_one_value(plain_block),
+            block_count=1,
+            points=float((np.sign(games) + 1).sum()) / 2,
+            faults=faults,
+            their_faults=their_faults,
+            unmirrored=not result.is_mirrored,
+            largest_pair=float(abs(pairs).max()),
         )
-        if not traits.fold_cost:
-            return board
-        is_left_over = len(pairs) * self.block_count < self.pairs.size  # After whole contests.
-        return board._after_contests(games, pairs, traits, are_counted=not is_left_over)
+        return board._with_contests(games, pairs, traits) if traits.fold_cost else board
 
-    def _after_contests(
-        self,
-        games: NDArray[np.float64],
-        pairs: NDArray[np.float64],
-        traits: GameTraits,
-        *,
-        are_counted: bool,
+    def _with_contests(
+        self, games: NDArray[np.float64], pairs: NDArray[np.float64], traits: GameTraits
     ) -> "Scoreboard":
         """Each half of a block is a contest."""
         terms = traits.block_deals, traits.fold_cost
         leads = [lead for half in games if (lead := contests.first_safe_lead(half, *terms))]
         played_in_earnest = min((lead.hands for lead in leads), default=len(pairs))
         unlocked = Moments.from_values(pairs[:played_in_earnest])
-        board = self._replace(
-            unlocked_pairs=self.unlocked_pairs.joined(unlocked),
-            unlocked_blocks=self.unlocked_blocks.joined(_as_one_value(unlocked)),
-            safe_leads=self.safe_leads + sum(lead.side == 0 for lead in leads),
-            their_safe_leads=self.their_safe_leads + sum(lead.side == 1 for lead in leads),
-            locks=self.locks + sum(contests.is_locked(half, *terms) for half in games),
-            their_locks=self.their_locks + sum(contests.is_locked(-half, *terms) for half in games),
-        )
-        if not are_counted:
-            return board
         totals = games.sum(axis=1)
-        share = float(np.sign(totals).mean() + 1) / 2
-        return board._replace(
-            won=self.won + int((totals > 0).sum()),
-            lost=self.lost + int((totals < 0).sum()),
-            drawn=self.drawn + int((totals == 0).sum()),
-            contest_shares=self.contest_shares.joined(Moments(1, share)),
+        return self._replace(
+            unlocked_pairs=unlocked,
+            unlocked_blocks=_as_one_value(unlocked),
+            safe_leads=sum(lead.side == 0 for lead in leads),
+            their_safe_leads=sum(lead.side == 1 for lead in leads),
+            locks=sum(contests.is_locked(half, *terms) for half in games),
+            their_locks=sum(contests.is_locked(-half, *terms) for half in games),
+            won=int((totals > 0).sum()),
+            lost=int((totals < 0).sum()),
+            drawn=int((totals == 0).sum()),
+            contest_shares=Moments(1, float(np.sign(totals).mean() + 1) / 2),
         )
+
+    def after(self, block: "Scoreboard") -> "Scoreboard":
+        """Return the scoreboard after one more block, given that block's own."""
+        if block.pairs.size * self.block_count < self.pairs.size:
+            # The hands that are left over after whole contests are not a contest.
+            block = block._replace(won=0, lost=0, drawn=0, contest_shares=Moments())
+        return Scoreboard(*map(operator.call, _JOINS, self, block))
 
     def flat(self) -> list[float]:
         """Return all the sums in one list, which a checkpoint keeps."""
@@ -146,6 +142,17 @@ class Scoreboard(NamedTuple):
             locks=unknown,
             their_locks=unknown,
         )
+
+
+_JOINS: list[Any] = [
+    Moments.joined
+    if isinstance(empty, Moments)
+    else max
+    if name == "largest_pair"
+    else operator.add
+    for name, empty in Scoreboard()._asdict().items()
+]
+"""For each field, how those of two scoreboards are combined."""
 
 
 def _as_one_value(block: Moments) -> Moments:

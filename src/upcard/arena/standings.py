@@ -57,6 +57,18 @@ class Entrant(NamedTuple):
     """Why its probabilities cannot be used for AIVAT, if that was found before the match."""
 
 
+class ScoredBlock(NamedTuple):
+    """A block's result with its own scoreboard, which its worker makes to spare the sender."""
+
+    result: BlockResult
+    board: Scoreboard
+
+    @classmethod
+    def from_result(cls, result: BlockResult, traits: GameTraits) -> "ScoredBlock":
+        """Score a block."""
+        return cls(result, Scoreboard.from_block(result, traits))
+
+
 class Standings:
     """Each pairing's scoreboard, first faults and dropouts: all that a checkpoint needs."""
 
@@ -75,11 +87,13 @@ class Standings:
         if saved and "aivat" in saved:
             self._aivat = {key: AivatTally.from_json(each) for key, each in json_in(saved["aivat"])}
         self._sums = np.array([board.flat() for board in self.boards])
+        self._changed: set[int] = set()  # The pairings whose `_sums` are out of date.
 
-    def add(self, pairing: int, result: BlockResult) -> Scoreboard:
+    def add(self, pairing: int, block: ScoredBlock) -> None:
         """Count a block of the numbered pairing."""
-        board = self.boards[pairing].after(result, self._traits)
-        self.boards[pairing], self._sums[pairing] = board, board.flat()
+        result = block.result
+        self.boards[pairing] = self.boards[pairing].after(block.board)
+        self._changed.add(pairing)
         if result.aivat:
             self._aivat[pairing] = self._aivat.get(pairing, AivatTally()).after(
                 result, self._traits
@@ -90,10 +104,12 @@ class Standings:
             for cause, hand, missed in dropouts:
                 contests, earliest_hand, missed_before = totals.get(cause, (0, hand, 0))
                 totals[cause] = [contests + 1, min(earliest_hand, hand), missed_before + missed]
-        return board
 
     def arrays(self) -> Arrays:
         """Return the arrays that the constructor takes as `saved`."""
+        while self._changed:
+            pairing = self._changed.pop()
+            self._sums[pairing] = self.boards[pairing].flat()
         arrays = {"scoreboards": self._sums.copy(), "first_faults": json_array(self._first_faults)}
         if any(map(any, self._dropouts)):
             arrays["dropouts"] = json_array(self._dropouts)

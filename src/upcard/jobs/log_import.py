@@ -13,7 +13,7 @@ from upcard import catalog
 from upcard.arena import Match
 from upcard.arena.game_log import history_line, log_line
 from upcard.arena.runner import BlockResult, GameTraits
-from upcard.arena.standings import Entrant, Standings
+from upcard.arena.standings import Entrant, ScoredBlock, Standings
 from upcard.catalog.contests import ContestGame, ContestLike, contest_game
 from upcard.core.errors import InputError
 from upcard.core.game import CONTEST_DEALS, Game
@@ -99,9 +99,10 @@ def import_logs(
     replayed = _replay(files, logs, contests)
     blocks = _blocks(logs, replayed)
 
-    standings = Standings(_traits(logs, replayed.contest), 1)
+    traits = _traits(logs, replayed.contest)
+    standings = Standings(traits, 1)
     for block in blocks:
-        standings.add(0, block)
+        standings.add(0, ScoredBlock.from_result(block, traits))
     a, b = (Entrant(name, remembers=memory) for name in names)
     folder = None if out is None else user_path(out)
     result = standings.match(0, a, b, until_decided=False, seed=0, run=folder)

@@ -54,17 +54,21 @@ class Workers:
                 turn += 1
 
     def as_finished(
-        self,
-        task: Callable[[_Chunk], _Answer],
-        chunks: Iterable[_Chunk],
-        waiting: Callable[[], None] = lambda: None,
+        self, task: Callable[[_Chunk], _Answer], chunks: Iterable[_Chunk]
     ) -> Iterator[tuple[int, _Answer]]:
-        """Like `map`, but yield each answer as it comes, after its chunk's number.
+        """Like `map`, but yield each answer as it comes, after its chunk's number."""
+        for batch in self.finished_batches(task, chunks):
+            yield from batch
 
-        While none comes, `waiting` is called twice a second.
+    def finished_batches(
+        self, task: Callable[[_Chunk], _Answer], chunks: Iterable[_Chunk]
+    ) -> Iterator[list[tuple[int, _Answer]]]:
+        """Like `as_finished`, but yield the answers that came together as one list.
+
+        While none comes, an empty list is yielded twice a second.
         """
         if self.executor is None:
-            yield from enumerate(map(task, chunks))
+            yield from ([numbered] for numbered in enumerate(map(task, chunks)))
             return
         send = self._sender(functools.partial(_run_batch, task, self.batch_seconds))
         backlog, batch_size = _Backlog(chunks), 1
@@ -82,7 +86,7 @@ class Workers:
             try:
                 future = finished.get(timeout=_WAKE_SECONDS)
             except queue.Empty:
-                waiting()
+                yield []
                 continue
             answers, seconds = self._answer(future)
             batch = sent.pop(future)
@@ -90,7 +94,7 @@ class Workers:
             # Batches at most double in size, in case the first chunks were unusually quick.
             fitting = int(BATCH_FILL * self.batch_seconds * len(answers) / max(seconds, 1e-6))
             batch_size = max(1, min(fitting, batch_size + len(answers)))
-            yield from zip((number for number, _ in batch), answers, strict=False)
+            yield list(zip((number for number, _ in batch), answers, strict=False))
 
     def _sender(self, work: Callable[[Any], Any]) -> Callable[[Any], Future[Any]]:
         executor = self.executor

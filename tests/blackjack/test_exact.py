@@ -55,7 +55,7 @@ def test_dealer_totals_equal_farmers_analyser(name):
     rules = rules_named(name)
     for upcard, upcard_name in enumerate(CARD_NAMES):
         shoe = full_shoe(rules) - (np.arange(10) == upcard)
-        chances = dealer_probabilities(shoe, np.zeros((1, 10), np.int64), upcard, rules)[:, 0]
+        chances = dealer_probabilities(shoe, np.zeros((1, 10), np.int64), upcard, rules)[0]
         found = dict(zip(["17", "18", "19", "20", "21", "blackjack", "bust"], chances, strict=True))
         assert found == exactly(BLACKJACK["dealer_probabilities"][name][upcard_name])
 

@@ -10,7 +10,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from upcard.blackjack.chart import ROW_NAMES, Chart
 from upcard.blackjack.counting.index_plays import (
@@ -22,6 +21,7 @@ from upcard.blackjack.counting.index_plays import (
     pairs_played_by_total,
     wanted_actions,
 )
+from upcard.blackjack.exact.dealer import count_orders
 from upcard.blackjack.exact.hand_evs import Indices, analyse_shoe, analyse_upcard
 from upcard.blackjack.exact.hands import Floats, all_hands
 from upcard.blackjack.exact.policy_evs import action_evs, insurance_evs
@@ -113,7 +113,8 @@ def _plays_against(upcard: int, chart: Chart, rules: Rules) -> Iterator[Candidat
     rows[shares_total] = totals[shares_total]
 
     analysis = analyse_upcard(rules, upcard)
-    frequencies = analysis.frequency * analysis.probability * _orders(is_live & (chosen == 0))
+    orders = count_orders(is_live & (chosen == 0)).sum(axis=1)
+    frequencies = analysis.frequency * analysis.probability * orders
     for rank, action in enumerate(PRECEDENCE):
         name, overruling = name_of_action(action), sum(PRECEDENCE[rank + 1 :])
         is_met = (legal & action > 0) & (chosen & overruling == 0) & (frequencies > 0)
@@ -127,14 +128,3 @@ def _plays_against(upcard: int, chart: Chart, rules: Rules) -> Iterator[Candidat
     if upcard == ACE:
         dealt = np.flatnonzero(hands.size == 2)
         yield CandidatePlay(ANY_HAND, CARD_NAMES[ACE], INSURE, False, dealt, frequencies[dealt])
-
-
-def _orders(hits: NDArray[np.bool_]) -> Floats:
-    """Return [hand]: in how many orders it is reached by a player who `hits` [hand]."""
-    hands = all_hands()
-    orders = np.zeros(len(hits) + 1)  # The last entry collects the busts.
-    np.add.at(orders, hands.opening, 1)
-    for size in range(2, int(hands.size.max())):
-        hitting = np.flatnonzero(hits & (hands.size == size))
-        np.add.at(orders, hands.after_draw[hitting], orders[hitting, None])
-    return orders[:-1]

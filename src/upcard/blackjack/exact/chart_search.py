@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from upcard.blackjack.chart import Chart, Code
 from upcard.blackjack.exact.hand_evs import analyse_upcard
 from upcard.blackjack.exact.hands import Floats, all_hands
-from upcard.blackjack.exact.policy_evs import action_evs, upcard_evs
+from upcard.blackjack.exact.policy_evs import action_evs, policy_evaluator
 from upcard.blackjack.policy import (
     ACTION_LETTERS,
     FIRST,
@@ -111,12 +111,13 @@ def _search_totals(rules: Rules, upcard: int, choices: RowChoices) -> _PartialCo
         any_option = np.bitwise_or.reduce(options, keepdims=True)
         (policy,) = _with_row(rules, policy, total, any_option)
 
+    ev_of = policy_evaluator(rules, upcard)
     queue = [_PartialColumn(-np.inf, LIVE_TOTALS, (), False, policy)]
     while True:
         column = heapq.heappop(queue)
         if not column.is_evaluated:
             # Most nodes never get here, because a sibling does as well as their parent's bound.
-            (ev,) = upcard_evs(rules, upcard, column.policy[None]).tolist()
+            ev = ev_of(column.policy)
             heapq.heappush(queue, column._replace(loss_bound=-ev, is_evaluated=True))
             continue
         if column.unfilled_rows == 0:

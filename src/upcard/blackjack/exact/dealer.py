@@ -10,7 +10,6 @@ factors, and can share that part of the product. A bust gets the probability tha
 """
 
 import functools
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -20,10 +19,12 @@ from upcard.blackjack.exact.hands import MAX_SET_SIZE, Floats, all_hands
 from upcard.blackjack.rules import Rules
 from upcard.blackjack.totals import BUST, CARDS, NATURAL, POINTS, count_of, dealer_draws, hard
 from upcard.jit.kernels import kernel, kernel_helper, u64
+from upcard.jit.simd_floats import aligned_zeros
 
 DEALER_OUTCOMES = (*map(hard, range(17, 22)), NATURAL, BUST)
 """The dealer's final totals. A soft total is counted with the hard one."""
 
+_BUST_OUTCOME = DEALER_OUTCOMES.index(BUST)
 _BLOCK = 64
 """The inner loops run over this many shoes, which suits SIMD and stays in the cache."""
 _ANY_CARD = CARDS
@@ -62,11 +63,21 @@ class _ShoeBlock(NamedTuple):
         ways: [k, card, shoe]: the number of ways to draw k of the card in order. At `_ANY_CARD` it
             is 1 divided by the number of ways to draw any k cards.
         products: [n, shoe]: the product of the first n factors of the current ending.
+        sums: [outcome, shoe]: the probabilities of the endings so far.
     """
 
     remaining: Floats
     ways: Floats
     products: Floats
+    sums: Floats
+
+    @classmethod
+    def with_room(cls, most_drawn: int) -> "_ShoeBlock":
+        """Return the space for endings of up to so many cards. Each row begins on a cache line."""
+        shapes = (CARDS + 1,), (most_drawn + 1, CARDS + 1), (CARDS,), (_BUST_OUTCOME,)
+        block = cls(*(aligned_zeros(*shape, _BLOCK, dtype=np.float64) for shape in shapes))
+        block.ways[0] = block.products[0] = 1
+        return block
 
 
 def depletion(rules: Rules) -> float:
@@ -77,24 +88,19 @@ def depletion(rules: Rules) -> float:
 def dealer_probabilities(
     shoe: Floats, removals: NDArray[np.int64], upcard: int, rules: Rules
 ) -> Floats:
-    """Return [outcome, removal]: the probability of each of `DEALER_OUTCOMES`.
+    """Return [removal, outcome]: the probability of each of `DEALER_OUTCOMES`.
 
     `shoe` has the count of each card, without the upcard. Each row of `removals` [removal, card]
     is a set of further cards that have left it, such as the player's hand.
     """
     if rules.is_infinite and len(removals) > 1:
-        return dealer_probabilities(shoe, removals[:1], upcard, rules).repeat(len(removals), axis=1)
+        alike = dealer_probabilities(shoe, removals[:1], upcard, rules)
+        return alike.repeat(len(removals), axis=0)
     endings = _endings_by_upcard(rules.h17)[upcard]
-    scratch = _ShoeBlock(
-        remaining=np.ones((CARDS + 1, _BLOCK)),
-        ways=np.ones((int(endings.size.max()) + 1, CARDS + 1, _BLOCK)),
-        products=np.ones((CARDS, _BLOCK)),
-    )
-    by_block = np.zeros((len(DEALER_OUTCOMES), math.ceil(len(removals) / _BLOCK), _BLOCK))
-    _sum_endings(endings, np.asarray(shoe, float), depletion(rules), removals, scratch, by_block)
-    probabilities = by_block.reshape(len(DEALER_OUTCOMES), -1)[:, : len(removals)]
-    probabilities[DEALER_OUTCOMES.index(BUST)] = 1 - probabilities.sum(axis=0)
-    return probabilities
+    scratch = _ShoeBlock.with_room(int(endings.size.max()))
+    by_removal = np.empty((len(removals), len(DEALER_OUTCOMES)))
+    _sum_endings(endings, np.asarray(shoe, float), depletion(rules), removals, scratch, by_removal)
+    return by_removal
 
 
 def ordered_draw_probabilities(cards: NDArray[np.int64], shoe: Floats, rules: Rules) -> Floats:
@@ -124,7 +130,7 @@ def _multiply_ways(cards: NDArray[np.int64], ways: Floats, probabilities: Floats
 def _endings_by_upcard(h17: bool) -> list[_DealerEndings]:
     hands = all_hands()
     draws = dealer_draws(Rules(h17=h17))[hands.total]
-    orders = _count_orders(draws)
+    orders = count_orders(draws)
     outcome_of_total = np.array([_outcome_index(total) for total in range(NATURAL + 1)])
     endings = []
     for upcard in range(CARDS):
@@ -142,8 +148,8 @@ def _outcome_index(total: int) -> int:
     return DEALER_OUTCOMES.index(NATURAL) if total == NATURAL else count - 17
 
 
-def _count_orders(draws: NDArray[np.bool_]) -> Floats:
-    """Return [hand, upcard]: in how many orders the dealer, who `draws` [hand], reaches a hand."""
+def count_orders(draws: NDArray[np.bool_]) -> Floats:
+    """Return [hand, first card]: in how many orders someone who `draws` [hand] reaches a hand."""
     hands = all_hands()
     orders = np.zeros((len(hands.cards) + 1, CARDS))  # The last row collects the busts.
     orders[hands.opening, np.arange(CARDS)[:, None]] = 1
@@ -185,7 +191,7 @@ def _count_ways(full: Floats, step: float, removals: NDArray[np.int64], block: _
 
     `step` is the `depletion`.
     """
-    remaining, ways, _ = block
+    remaining, ways = block.remaining, block.ways
     sizes = remaining[_ANY_CARD]
     for shoe in range(min(len(removals), _BLOCK)):
         sizes[shoe] = 0
@@ -212,22 +218,32 @@ def _sum_endings(
     scratch: _ShoeBlock,
     probabilities: Floats,
 ) -> None:
-    """Add each ending's probability to `probabilities` [outcome, block, shoe]."""
-    _, ways, products = scratch
-    for block in range(probabilities.shape[1]):
-        _count_ways(full, step, removals[block * _BLOCK :], scratch)
-        for ending in range(len(endings.size)):
-            cards, counts = endings.factor_cards[ending], endings.factor_counts[ending]
-            last = endings.last_factor[ending]
-            for index in range(endings.shared_factors[ending], last):
-                before, after = products[index], products[index + 1]
-                factor = ways[counts[index], cards[index]]
-                for shoe in range(_BLOCK):
-                    after[shoe] = before[shoe] * factor[shoe]
-            before = products[last]
-            factor = ways[counts[last], cards[last]]
-            orders = endings.orders[ending]
-            one_order = ways[endings.size[ending], _ANY_CARD]
-            sums = probabilities[endings.outcome[ending], block]
-            for shoe in range(_BLOCK):
-                sums[shoe] += orders * one_order[shoe] * before[shoe] * factor[shoe]
+    """Fill `probabilities` [removal, outcome]."""
+    _, ways, products, sums = scratch
+    for start in range(0, len(removals), _BLOCK):
+        _count_ways(full, step, removals[start:], scratch)
+        for ending in range(u64(len(endings.size))):
+            last = u64(endings.last_factor[ending])
+            for index in range(u64(endings.shared_factors[ending]), last):
+                count, card = (
+                    endings.factor_counts[ending, index],
+                    endings.factor_cards[ending, index],
+                )
+                for shoe in range(u64(_BLOCK)):
+                    products[index + u64(1), shoe] = products[index, shoe] * ways[count, card, shoe]
+            count, card = endings.factor_counts[ending, last], endings.factor_cards[ending, last]
+            orders, size, outcome = (
+                endings.orders[ending],
+                endings.size[ending],
+                endings.outcome[ending],
+            )
+            for shoe in range(u64(_BLOCK)):
+                term = orders * ways[size, _ANY_CARD, shoe] * products[last, shoe]
+                sums[outcome, shoe] += term * ways[count, card, shoe]
+        for shoe in range(min(_BLOCK, len(removals) - start)):
+            stands = 0.0
+            for outcome in range(_BUST_OUTCOME):
+                probabilities[start + shoe, outcome] = sums[outcome, shoe]
+                stands += sums[outcome, shoe]
+                sums[outcome, shoe] = 0.0
+            probabilities[start + shoe, _BUST_OUTCOME] = 1 - stands

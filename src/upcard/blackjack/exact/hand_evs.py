@@ -25,11 +25,11 @@ from upcard.blackjack.exact.dealer import (
     depletion,
     ordered_draw_probabilities,
 )
-from upcard.blackjack.exact.hands import CARD_KEYS, Floats, all_hands, cards_of_keys
+from upcard.blackjack.exact.hands import CARD_KEYS, Floats, PlayerHands, all_hands, cards_of_keys
 from upcard.blackjack.exact.splits import PAIR_CARD, SECOND_CARDS, split_weights
-from upcard.blackjack.rules import NO_CHARLIE, Rules
+from upcard.blackjack.rules import Rules
 from upcard.blackjack.totals import ACE, CARDS, NATURAL, SHOWDOWN, full_shoe, max_split_hands, soft
-from upcard.jit.kernels import kernel, kernel_helper
+from upcard.jit.kernels import kernel, kernel_helper, u64
 
 Indices = NDArray[np.intp]
 
@@ -70,10 +70,10 @@ class UpcardAnalysis(NamedTuple):
     layer_starts: Indices
 
 
-class _EvLayer(NamedTuple):
-    """The hands of one layer, and the weighted EVs of every hand in it."""
+class _LayerEvs(NamedTuple):
+    """Arrays [layer, hand]: each hand's probability, and its weighted EVs."""
 
-    hands: Indices
+    probability: Floats
     stand: Floats
     double: Floats
     bust: Floats
@@ -88,12 +88,15 @@ class _CardRemovals(NamedTuple):
         split_hands: For each pair, the hands that splitting it can make.
         split: For each pair, [k, split hand]: the removal that is the hand's cards, the other card
             of the pair, and k more pair cards.
+        layer_hands, layer_starts: As in `UpcardAnalysis`.
     """
 
     cards: NDArray[np.int64]
     unsplit: Indices
     split_hands: list[Indices]
     split: list[Indices]
+    layer_hands: NDArray[np.uint16]
+    layer_starts: Indices
 
 
 class _SplitShowdowns(NamedTuple):
@@ -136,89 +139,87 @@ def analyse_shoe(rules: Rules, upcard: int, shoe: Floats) -> UpcardAnalysis:
     limits = tuple(max_split_hands(rules).tolist())
     removals = _card_removals(limits, rules.hit_split_aces)
     probability = ordered_draw_probabilities(removals.cards, shoe, rules)
-    dealer = np.ascontiguousarray(dealer_probabilities(shoe, removals.cards, upcard, rules).T)
+    dealer = dealer_probabilities(shoe, removals.cards, upcard, rules)
     natural = probability * dealer[:, DEALER_OUTCOMES.index(NATURAL)]
     peeked_natural = natural if rules.peek else np.zeros_like(natural)
 
     unsplit = removals.unsplit
+    layers = _LayerEvs(*np.zeros((4, len(removals.layer_starts) - 1, len(unsplit))))
     stand = probability[unsplit] * (_PAYOFFS[hands.total] * dealer[unsplit]).sum(axis=1)
     stand[hands.total == NATURAL] *= rules.blackjack_pays
-    layers = [_layer(np.arange(len(stand)), probability[unsplit], stand)]
-    layers[UNSPLIT_LAYER].double[:] += peeked_natural[unsplit]
+    layers.probability[UNSPLIT_LAYER], layers.stand[UNSPLIT_LAYER] = probability[unsplit], stand
 
     split_totals = np.where(hands.total == NATURAL, soft(21), hands.total)
     showdowns = _SplitShowdowns(probability, peeked_natural, dealer, _PAYOFFS[split_totals])
-    for pair in range(len(removals.split)):
-        layers += _split_layers(pair, limits[pair], removals, showdowns)
+    for pair, split_hands in enumerate(removals.split_hands):
+        weights = split_weights(limits[pair])
+        _add_split_terms(showdowns, pair, split_hands, removals.split[pair], weights, layers)
+    _add_doubles_and_busts(hands, removals.layer_hands, removals.layer_starts, layers)
+    layers.double[UNSPLIT_LAYER] += peeked_natural[unsplit]
 
     # Half the bet is lost. After a late surrender, a dealer's natural takes the other half too.
-    surrender = -(probability + (0 if rules.early_surrender else natural)) / 2
+    surrender = -(probability[unsplit] + (0 if rules.early_surrender else natural[unsplit])) / 2
     return UpcardAnalysis(
         frequency=frequency,
-        probability=probability[unsplit],
+        probability=layers.probability[UNSPLIT_LAYER],
         dealer_natural=natural[unsplit],
         peek=rules.peek,
         hit_split_aces=rules.hit_split_aces,
-        charlie=rules.charlie or NO_CHARLIE,
-        surrender=surrender[unsplit],
-        stand=np.array([layer.stand for layer in layers]),
-        double=np.array([layer.double for layer in layers]),
-        bust=np.array([layer.bust for layer in layers]),
-        layer_hands=np.concatenate([layer.hands for layer in layers]).astype(np.uint16),
-        layer_starts=np.cumsum([0, *(len(layer.hands) for layer in layers)]),
+        charlie=rules.charlie_size,
+        surrender=surrender,
+        stand=layers.stand,
+        double=layers.double,
+        bust=layers.bust,
+        layer_hands=removals.layer_hands,
+        layer_starts=removals.layer_starts,
     )
 
 
-def _layer(members: Indices, probability: Floats, stand: Floats) -> _EvLayer:
+@kernel
+def _add_doubles_and_busts(
+    hands: PlayerHands, layer_hands: NDArray[np.uint16], layer_starts: Indices, layers: _LayerEvs
+) -> None:
     """Work out the EVs of doubling and of busting from those of standing."""
-    hands = all_hands()
-    bust = hands.sum_over_draws(probability) - probability
-    double = 2 * (hands.sum_over_draws(stand) + bust)
-    return _EvLayer(members, stand, double, bust)
-
-
-def _split_layers(
-    pair: int, max_hands: int, removals: _CardRemovals, showdowns: _SplitShowdowns
-) -> list[_EvLayer]:
-    """Return the two layers of a pair, in the order of `SECOND_CARDS`."""
-    cards = all_hands().cards
-    split_hands = removals.split_hands[pair]
-    probability, stand = np.zeros((2, len(SECOND_CARDS), len(cards)))
-    weights = split_weights(max_hands)
-    _add_split_terms(showdowns, split_hands, removals.split[pair], weights, probability, stand)
-    layers = []
-    for second_card in SECOND_CARDS:
-        pair_cards_needed = 2 if second_card == PAIR_CARD else 1
-        members = split_hands[cards[split_hands, pair] >= pair_cards_needed]
-        layers.append(_layer(members, probability[second_card], stand[second_card]))
-    return layers
+    for layer in range(len(layer_starts) - 1):
+        probability, stand = layers.probability[layer], layers.stand[layer]
+        for hand in layer_hands[layer_starts[layer] : layer_starts[layer + 1]]:
+            survives = stands = 0.0
+            for card in range(CARDS):
+                drawn = hands.after_draw[hand, card]
+                if drawn < len(stand):
+                    survives += probability[drawn]
+                    stands += stand[drawn]
+            bust = survives - probability[hand]
+            layers.bust[layer, hand] = bust
+            layers.double[layer, hand] = 2 * (stands + bust)
 
 
 @kernel
 def _add_split_terms(
     showdowns: _SplitShowdowns,
+    pair: int,
     split_hands: Indices,
     removals: Indices,
     weights: Floats,
-    probabilities: Floats,
-    stand_evs: Floats,
+    layers: _LayerEvs,
 ) -> None:
-    """Sum the terms of `split_weights` into the last two arrays, which are [second card, hand].
+    """Sum the terms of `split_weights` into the probabilities and stand EVs of a pair's layers.
 
     A natural that the peek finds is left out of both, since the pair is then never split.
     """
     for extra_pair_cards in range(len(removals)):
-        for index, hand in enumerate(split_hands):
-            removal = removals[extra_pair_cards, index]
+        for index in range(u64(len(split_hands))):
+            hand, removal = u64(split_hands[index]), u64(removals[extra_pair_cards, index])
             payoff = 0.0
             for outcome in range(len(DEALER_OUTCOMES)):
                 payoff += showdowns.payoffs[hand, outcome] * showdowns.dealer[removal, outcome]
             probability = showdowns.probability[removal]
             peeked_natural = showdowns.peeked_natural[removal]
             for second_card in range(len(SECOND_CARDS)):
+                layer = u64(split_layer(pair, second_card))
                 weight = weights[second_card, extra_pair_cards]
-                probabilities[second_card, hand] += weight * (probability - peeked_natural)
-                stand_evs[second_card, hand] += weight * (probability * payoff + peeked_natural)
+                layers.probability[layer, hand] += weight * (probability - peeked_natural)
+                layers.stand[layer, hand] += weight * (probability * payoff + peeked_natural)
 
 
 @functools.lru_cache(maxsize=4)
@@ -228,18 +229,27 @@ def _card_removals(limits: tuple[int, ...], hit_split_aces: bool) -> _CardRemova
     hand_keys = cards @ CARD_KEYS
     split_hands = []
     split_keys = []
+    layers = [np.arange(len(cards))]
     if max(limits) > 1:
         for pair, max_hands in enumerate(limits):
             can_arise = cards[:, pair] > 0
             if pair == ACE and not hit_split_aces:
-                can_arise &= cards.sum(axis=1) == 2
+                can_arise &= all_hands().size == 2
             other_pair_cards = 1 + np.arange(split_weights(max_hands).shape[1])
             split_hands.append(np.flatnonzero(can_arise))
             split_keys.append(hand_keys[can_arise] + CARD_KEYS[pair] * other_pair_cards[:, None])
-    keys = np.unique(np.concatenate([hand_keys, *split_keys], axis=None))
+            for second_card in SECOND_CARDS:
+                pair_cards_needed = 2 if second_card == PAIR_CARD else 1
+                layers.append(np.flatnonzero(can_arise & (cards[:, pair] >= pair_cards_needed)))
+    all_keys = np.concatenate([hand_keys, *split_keys], axis=None)
+    keys, removal_of_key = np.unique(all_keys, return_inverse=True)
+    ends = np.cumsum([each.size for each in (hand_keys, *split_keys)])
+    unsplit, *split = np.split(removal_of_key, ends[:-1])
     return _CardRemovals(
         cards=cards_of_keys(keys),
-        unsplit=np.searchsorted(keys, hand_keys),
+        unsplit=unsplit,
         split_hands=split_hands,
-        split=[np.searchsorted(keys, each) for each in split_keys],
+        split=[flat.reshape(each.shape) for flat, each in zip(split, split_keys, strict=True)],
+        layer_hands=np.concatenate(layers).astype(np.uint16),
+        layer_starts=np.cumsum([0, *map(len, layers)]),
     )

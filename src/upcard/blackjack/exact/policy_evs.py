@@ -8,6 +8,7 @@ A policy may leave several actions open at a decision. Each hand then takes the 
 exact cards. So `legal_actions`, taken as a policy, gives composition-dependent optimal play.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -39,7 +40,7 @@ from upcard.blackjack.policy import (
 )
 from upcard.blackjack.rules import NO_CHARLIE, Rules
 from upcard.blackjack.totals import ACE, AFTER_SPLIT, CARDS, LIVE_TOTALS, NATURAL, OPENING
-from upcard.jit.kernels import i64, kernel, kernel_helper, u64
+from upcard.jit.kernels import entry_point, i64, kernel, kernel_helper, u64
 
 
 class HandPolicy(NamedTuple):
@@ -119,6 +120,20 @@ def upcard_evs(rules: Rules, upcard: int, policies: Policy) -> Floats:
     return evs
 
 
+def policy_evaluator(rules: Rules, upcard: int) -> Callable[[Policy], float]:
+    """Return a function that gives `upcard_evs` for one policy after another, with less to do."""
+    evs, policies = np.empty(1), legal_actions(rules)[None]
+    arguments = all_hands(), analyse_upcard(rules, upcard), policies, _new_scratch(), evs
+    evaluate = entry_point(_evaluate_policies, *arguments)
+
+    def ev_of(policy: Policy) -> float:
+        policies[0] = policy
+        evaluate(*arguments)
+        return float(evs[0])
+
+    return ev_of
+
+
 def optimal_upcard_ev(rules: Rules, upcard: int) -> float:
     """Return the EV, given `upcard`, of composition-dependent optimal play."""
     evs = action_evs(rules, analyse_upcard(rules, upcard), legal_actions(rules))
@@ -191,7 +206,7 @@ def _best_actions(evs: Floats) -> Policy:
 def _legal_actions_by_hand(rules: Rules) -> Policy:
     hands = all_hands()
     legal = legal_actions(rules)
-    is_live = (hands.total != NATURAL) & (hands.size < (rules.charlie or NO_CHARLIE))
+    is_live = (hands.total != NATURAL) & (hands.size < rules.charlie_size)
     by_hand = np.full(len(hands.total), STAND, np.uint8)
     by_hand[is_live] = legal[hands.turn[is_live], hands.total[is_live]]
     by_hand[hands.opening.diagonal()] = legal[PAIR, :CARDS]

@@ -41,7 +41,7 @@ def test_the_sealed_bid_changes_nothing():
 @pytest.mark.parametrize("game", ["auction", "auction:stack=25", "auction:stack=5000,big_blind=7"])
 def test_it_plays_legally_and_a_seed_repeats_it(game):
     first, second = (
-        upcard.match(game, "champion:iterations=10", "random", 400, seed=1, workers=1)
+        upcard.match(game, "champion:iterations=10", "random", 400, seed=1, workers=1, aivat=False)
         for _ in range(2)
     )
     assert list(first.faults) == [0, 0]

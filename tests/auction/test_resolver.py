@@ -171,7 +171,7 @@ def test_a_call_narrows_the_others_range_to_better_hands():
 @pytest.mark.parametrize("game", ["auction", "auction:stack=25", "auction:stack=5000,big_blind=7"])
 def test_it_plays_legally_and_a_seed_repeats_it(game):
     first, second = (
-        upcard.match(game, "resolver:iterations=3", "random", 200, seed=1, workers=1)
+        upcard.match(game, "resolver:iterations=3", "random", 200, seed=1, workers=1, aivat=False)
         for _ in range(2)
     )
     assert list(first.faults) == [0, 0]

@@ -62,6 +62,17 @@ class RangePolicy(NamedTuple):
             totals[action] = totals[action] + row if action in totals else row
         return cls(list(totals), np.array(list(totals.values()), np.float64))
 
+    @property
+    def is_card_blind(self) -> bool:
+        """Whether it is stored as one column that all hands share. It is then read-only."""
+        return self.probabilities.strides[1] == 0
+
+    def frequencies(self, weights: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Return each action's probability, summed over the hands by their weights."""
+        if self.is_card_blind:  # A bot that bids or raises at random has hundreds of actions.
+            return self.probabilities[:, 0] * float(weights.sum())
+        return self.probabilities @ weights
+
     def normalised(self) -> "RangePolicy":
         """Scale each hand's probabilities so that they add up to 1."""
         return RangePolicy(self.actions, self.probabilities / self.probabilities.sum(axis=0))

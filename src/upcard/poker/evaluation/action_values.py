@@ -66,7 +66,8 @@ def action_values(
     calls: CallModel,
 ) -> Numbers:
     """Return what each action is worth to seat 0, over the hands that take it."""
-    joint = (hands.weights * policy.probabilities).T
+    # A column for each action's range, or one for all if they have the same.
+    joint = (hands.weights * (np.ones((1, 1)) if policy.is_card_blind else policy.probabilities)).T
     chances = joint.sum(axis=0)
     ranges = joint / np.where(chances, chances, 1)
     kinds, amounts = as_moves(policy.actions).T

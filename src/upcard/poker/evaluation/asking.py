@@ -136,7 +136,8 @@ def _checked(parts: Sequence[_StatedPart], count: int) -> RangePolicy:
             for action, chances in zip(_legal_forms(stated, view), stated.values(), strict=True)
         ]
         actions = sorted({action for action, _, _ in entries}, key=_aggression)
-        table = np.empty((len(actions), count))
+        is_card_blind = len(parts) == 1 and all(type(each) is float for _, _, each in entries)
+        table = np.empty((len(actions), 1 if is_card_blind else count))
         columns = dict(zip(actions, table, strict=True))
         if len(parts) == 1 and len(entries) == len(actions):  # One pass will do for a large table.
             for action, _, chances in entries:
@@ -154,7 +155,7 @@ def _checked(parts: Sequence[_StatedPart], count: int) -> RangePolicy:
         raise BotFaultError("must give probabilities from 0 to 1 that add up to 1 for each hand.")
     if abs(totals - 1).max() > _ROUNDING:
         table /= totals
-    return RangePolicy(actions, table)
+    return RangePolicy(actions, np.broadcast_to(table, (len(actions), count)))
 
 
 def _legal_forms(given: Iterable[Any], view: View) -> list[Action]:

@@ -113,7 +113,7 @@ class CorrectionTerms:
             values = action_values(
                 hands, self._round_values, policy, self._their_strength, self._calls
             )
-            expected = policy.probabilities @ hands.weights @ values
+            expected = policy.frequencies(hands.weights) @ values
             self.luck += float(values[policy.actions.index(move.action)] - expected)
         self._weigh(move.action)
 

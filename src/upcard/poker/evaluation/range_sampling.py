@@ -19,7 +19,7 @@ def sample_rows_and_moves(
     hands: ImaginaryHands, count: int, policy: RangePolicy
 ) -> tuple[Integers, Integers]:
     """Draw rows by their weights, and for each a move as (kind, amount) by its policy."""
-    drawn = _systematic_sample(policy.probabilities @ hands.weights, count, hands.rng)
+    drawn = _systematic_sample(policy.frequencies(hands.weights), count, hands.rng)
     actions, places = np.unique(drawn, return_inverse=True)  # Most bids are never drawn.
     weights = policy.probabilities[actions] * hands.weights
     totals = (weights / weights.sum(axis=1, keepdims=True)).cumsum()

@@ -1,6 +1,7 @@
 """What one poker player knows: the information set that a bot is given at each decision."""
 
 import struct
+import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -177,20 +178,10 @@ class View(NamedTuple):
 
     def history(self) -> list[Stage]:
         """Return the hand so far, with a stage for each step that it has reached."""
-        starts: list[tuple[int, int, list[CardEvent]]] = []
-        for kind, seat, card, index, amount in LOG_ENTRY.iter_unpack(self.log):
-            if kind == records.STAGE:
-                starts.append((index, amount, []))
-                continue
-            if kind == records.DISCARDED:
-                name, amount = _DISCARD_KINDS[amount], 0
-            else:
-                name = _EVENT_KINDS[kind]
-            _, _, events = starts[-1]
-            events.append(CardEvent(name, _or_none(seat), _or_none(card), index, amount))
+        starts = _read_log(self.log)
         ends = [first_move for _, first_move, _ in starts[1:]] + [len(self.moves)]
         return [
-            Stage(step, self.moves[first_move:end], tuple(events))
+            Stage(step, self.moves[first_move:end], events)
             for (step, first_move, events), end in zip(starts, ends, strict=False)
         ]
 
@@ -210,6 +201,23 @@ class View(NamedTuple):
         elsewhere = {*self.hole, *self.board, *dead}
         held = [card for card in dict.fromkeys(theirs) if card not in elsewhere]
         return self.their_hole or tuple(held[: self.their_cards]), tuple(dead)
+
+
+@functools.lru_cache(maxsize=64)
+def _read_log(log: bytes) -> list[tuple[int, int, tuple[CardEvent, ...]]]:
+    """Return each stage's step, first move and events. A betting round's views share one log."""
+    starts: list[tuple[int, int, list[CardEvent]]] = []
+    for kind, seat, card, index, amount in LOG_ENTRY.iter_unpack(log):
+        if kind == records.STAGE:
+            starts.append((index, amount, []))
+            continue
+        if kind == records.DISCARDED:
+            name, amount = _DISCARD_KINDS[amount], 0
+        else:
+            name = _EVENT_KINDS[kind]
+        _, _, events = starts[-1]
+        events.append(CardEvent(name, _or_none(seat), _or_none(card), index, amount))
+    return [(step, first_move, tuple(events)) for step, first_move, events in starts]
 
 
 def _or_none(number: int) -> int | None:

@@ -4,13 +4,12 @@ import functools
 import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-import numba
 import numpy as np
 
 from benchmarks.harness import Bench, Rival, heading, row, timed
 from upcard import poker
+from upcard.jit.kernels import kernel
 from upcard.jit.simd_floats import LANES, aligned_zeros
 from upcard.poker.solver.betting import BetSize, BetSizes, BettingRules, betting_tree
 from upcard.poker.solver.cfr import Solver
@@ -76,13 +75,13 @@ def _race_showdowns(bench: Bench) -> None:
     buffers = TerminalBuffers(*map(aligned_zeros, lengths))
     floats = deal.max_width * LANES
     buffers.reach[:floats] = np.random.default_rng(2).random(floats)
-    sweeps: Any = numba.njit(_sweep)
-    work = functools.partial(sweeps, deal, solver.tree.batches, buffers, _SHOWDOWNS // LANES)
+    work = functools.partial(_sweep, deal, solver.tree.batches, buffers, _SHOWDOWNS // LANES)
     bench.race("Showdown nodes' values, three cards each", _SHOWDOWNS, work, peer)
     whole = functools.partial(solver.iterate, _SHOWDOWNS // (2 * LANES))
     bench.race("The same with all the rest of an iteration", _SHOWDOWNS, whole, peer)
 
 
+@kernel
 def _sweep(deal: Deal, batches: Records, buffers: TerminalBuffers, times: int) -> None:
     for _ in range(times):
         terminal_values(deal, deal.boards[0], 0, batches[0], buffers)

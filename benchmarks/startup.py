@@ -1,9 +1,11 @@
 """The time and memory of whole commands, with an empty kernel cache and with a warm one."""
 
+import compileall
 import shutil
 import tempfile
 from pathlib import Path
 
+import upcard
 from benchmarks.harness import Bench, cost_of, heading, row
 
 _LOG = Path(__file__).parent.parent / "tests" / "data" / "pokerbots" / "gamelog.txt"
@@ -41,6 +43,7 @@ COMMANDS = (
 
 def run(bench: Bench) -> None:
     """Time each command. Interactive ones end at their first question."""
+    compileall.compile_dir(Path(upcard.__file__).parent, quiet=1)  # As pip does at an install.
     heading("Command", "First time", "Its peak memory", "Warm", "Its peak memory")
     with tempfile.TemporaryDirectory() as root:
         # Each repeat has a folder of its own, where later commands find what earlier ones wrote.

@@ -48,6 +48,8 @@ def test_the_allowed_versions_end_with_the_tested_minor_release():
         "codegen:JITCPUCodegen.magic_tuple",
         "compiler:CompileResult._rebuild",
         "compiler:CompileResult._reduce",
+        "registry:cpu_target.target_context.refresh",
+        "registry:cpu_target.typing_context.resolve_value_type",
         "serialize:dumps",
         "sigutils:normalize_signature",
     ],
@@ -62,8 +64,8 @@ def test_each_member_that_we_call_or_override_exists(member):
 def test_a_dispatcher_saves_to_our_cache_and_loads_from_it():
     first, second = kernel(doubled_first), kernel(doubled_first)
     assert first(np.array([4])) == second(np.array([4])) == 8
-    assert not first.stats.cache_hits
-    assert second.stats.cache_hits, f"a dispatcher does not use its _cache {ADVICE}"
+    assert not first.dispatcher.stats.cache_hits
+    assert second.dispatcher.stats.cache_hits, f"a dispatcher does not use its _cache {ADVICE}"
 
 
 def test_kernels_are_compiled_without_the_runtime_that_allocates():
@@ -78,7 +80,7 @@ def test_kernels_are_compiled_without_the_runtime_that_allocates():
 def test_a_helper_has_no_machine_code_outside_the_kernel_that_calls_it():
     compiled = kernel(doubled_first)
     compiled(np.array([4]))
-    [llvm_code] = compiled.inspect_llvm().values()
+    [llvm_code] = compiled.dispatcher.inspect_llvm().values()
     defined = [line for line in llvm_code.splitlines() if line.startswith("define")]
     assert any("doubled_first" in line for line in defined)
     assert not any("7doubledB" in line for line in defined), f"a helper is emitted {ADVICE}"

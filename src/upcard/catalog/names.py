@@ -78,8 +78,13 @@ RUN_BOTS = (
 
 
 @functools.cache
+def _entry_points() -> Any:
+    """Search the installed packages once, since that is slow."""
+    return metadata.entry_points()
+
+
 def _added(group: str) -> dict[str, str]:
-    return {point.name: point.value for point in metadata.entry_points(group=group)}
+    return {point.name: point.value for point in _entry_points().select(group=group)}
 
 
 def _with_added(ours: dict[str, str], group: str) -> dict[str, str]:

@@ -9,7 +9,7 @@ an intrinsic stands for its whole module.
 import enum
 import functools
 import hashlib
-import inspect
+import importlib.util
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -19,6 +19,8 @@ from typing import Any, cast
 import numpy as np
 from numba import types
 from numba.extending import is_jitted
+
+from upcard.jit.deferred import Intrinsic, Kernel
 
 _PLAIN_VALUES = (bool, int, float, complex, str, bytes, np.dtype, type(None))
 
@@ -35,8 +37,9 @@ def fingerprint(value: Any) -> str:
 
 @functools.cache
 def source_digest(module_name: str) -> str:
-    """Return the hash of an imported module's file, whatever its line ends."""
-    source = Path(inspect.getfile(sys.modules[module_name])).read_text("utf-8")
+    """Return the hash of a module's file, whatever its line ends."""
+    spec: Any = importlib.util.find_spec(module_name)
+    source = Path(spec.origin).read_text("utf-8")
     return hashlib.sha256(source.encode()).hexdigest()
 
 
@@ -65,6 +68,8 @@ class _Describer:
             yield from self._module(value, names)
         elif isinstance(value, type):
             yield from self._class(value)
+        elif isinstance(value, Intrinsic):
+            yield from (value.name, *map(source_digest, value.modules))
         elif isinstance(value, np.ndarray) or callable(value):
             yield from self._once(value)
 
@@ -81,7 +86,10 @@ class _Describer:
     def _callable(self, function: Any) -> Iterator[str | bytes]:
         module = getattr(function, "__module__", None)
         yield f"{module}.{getattr(function, '__name__', None)}"
-        if is_jitted(function):
+        if isinstance(function, Kernel):
+            yield repr(sorted(function.options.items()))
+            function = function.py_func
+        elif is_jitted(function):
             yield repr(sorted(function.targetoptions.items()))
             function = function.py_func
         if _comes_with_the_toolchain(module):

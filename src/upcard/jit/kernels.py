@@ -16,11 +16,9 @@ above it must check the input.
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
-from numba.core import event
 
-from upcard.jit import numba_internals
+from upcard.jit.deferred import Kernel, internals, unregistered_helpers
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -33,17 +31,17 @@ i64 = cast("Callable[[Any], int]", np.int64)
 
 def kernel(function: _Function) -> _Function:
     """Compile `function` on its first call, and keep the machine code for later processes."""
-    return numba_internals.cached_dispatcher(function, nogil=True, forceinline=False)
+    return cast("_Function", Kernel(function, nogil=True, forceinline=False))
 
 
 def short_kernel(function: _Function) -> _Function:
     """Like `kernel`, but keep the GIL, which is quicker for a call of a few microseconds."""
-    return numba_internals.cached_dispatcher(function, nogil=False, forceinline=False)
+    return cast("_Function", Kernel(function, nogil=False, forceinline=False))
 
 
 def inline(function: _Function) -> _Function:
     """Like `kernel`, but also compile the function into each kernel that calls it."""
-    return numba_internals.cached_dispatcher(function, nogil=True, forceinline=True)
+    return cast("_Function", Kernel(function, nogil=True, forceinline=True))
 
 
 def kernel_helper(function: _Function) -> _Function:
@@ -52,7 +50,8 @@ def kernel_helper(function: _Function) -> _Function:
     It gets no wrapper for Python and no machine code of its own, which take most of the time to
     compile. If Python calls it anyway, it runs as plain Python.
     """
-    return numba_internals.inline_only(function)
+    unregistered_helpers.append(function)
+    return function
 
 
 def slicing_helper(function: _Function) -> _Function:
@@ -60,7 +59,7 @@ def slicing_helper(function: _Function) -> _Function:
 
     Without reference counting Numba refuses that, unless the function is pasted into its caller.
     """
-    return numba_internals.cached_dispatcher(function, inline="always")
+    return cast("_Function", Kernel(function, inline="always"))
 
 
 def entry_point(function: _Function, *examples: Any) -> _Function:
@@ -69,18 +68,10 @@ def entry_point(function: _Function, *examples: Any) -> _Function:
     Calling it skips Numba's look at the arguments' types, which is most of the cost of a short
     kernel. An argument of another type is not noticed, and may crash the process.
     """
-    dispatcher: Any = function
-    return cast("_Function", dispatcher.compile(tuple(map(numba.typeof, examples))))
+    dispatcher = cast("Kernel", function).dispatcher
+    return cast("_Function", dispatcher.compile(tuple(map(dispatcher.typeof_pyval, examples))))
 
 
 def on_compile(started: Callable[[], None], ended: Callable[[], None]) -> None:
     """From now on, call these around each of Numba's compilations. One may be inside another."""
-
-    class CompileListener(event.Listener):
-        def on_start(self, _: Any) -> None:
-            started()
-
-        def on_end(self, _: Any) -> None:
-            ended()
-
-    event.register("numba:compile", CompileListener())  # type: ignore[no-untyped-call]
+    internals().listen_to_compiles(started, ended)

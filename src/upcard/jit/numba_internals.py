@@ -10,17 +10,19 @@ import logging
 import pickle
 import sys
 import warnings
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from collections.abc import Callable, Sequence
+from types import FunctionType
+from typing import Any
 
 import numba
-from numba.core import cgutils, codegen, compiler, config, serialize, sigutils
-from numba.extending import register_jitable
+import numba.extending
+from numba.core import cgutils, codegen, compiler, config, event, serialize, sigutils
+from numba.core.registry import cpu_target
 
 from upcard.jit import cache
+from upcard.jit.deferred import unregistered_helpers
 from upcard.jit.fingerprints import fingerprint, source_digest
 
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 _log = logging.getLogger("upcard.compile")
 
 NO_REFERENCE_COUNTING: dict[str, Any] = {"_nrt": False}
@@ -35,17 +37,48 @@ _addressed: list[Any] = []
 """Dispatchers whose machine code must stay in memory, since its address was given out."""
 
 
-def cached_dispatcher(function: _Function, **options: Any) -> _Function:
+def cached_dispatcher(function: Callable[..., Any], **options: Any) -> Any:
     """Return `function` under `numba.njit`, with upcard's cache in place of Numba's."""
     dispatcher: Any = numba.njit(**options, **_KERNEL_OPTIONS)(function)
     dispatcher._cache = _KernelCache(dispatcher)
-    return cast("_Function", dispatcher)
+    return dispatcher
 
 
-def compiled_address(function: Callable[..., Any], signature: Any) -> int:
-    """Compile `function` with bounds checks, and return the address of its machine code."""
-    dispatcher: Any = cached_dispatcher(function, boundscheck=True)
-    dispatcher.compile(signature)
+def intrinsic(definition: Callable[..., Any]) -> Any:
+    """Numba's `intrinsic`, with the definition's signature hidden from type checkers."""
+    return numba.extending.intrinsic(definition)
+
+
+def type_of_intrinsic(defined: Any) -> Any:
+    """Return the Numba type of an `intrinsic`, whose module may only just have been imported."""
+    cpu_target.typing_context.refresh()
+    cpu_target.target_context.refresh()
+    return cpu_target.typing_context.resolve_value_type(defined)
+
+
+def listen_to_compiles(started: Callable[[], None], ended: Callable[[], None]) -> None:
+    """Do what `on_compile` says."""
+
+    class CompileListener(event.Listener):
+        def on_start(self, _: Any) -> None:
+            started()
+
+        def on_end(self, _: Any) -> None:
+            ended()
+
+    event.register("numba:compile", CompileListener())
+
+
+def compiled_address(function: Any, arguments: Sequence[Any], returns_number: bool) -> int:
+    """Compile `function` for some dtypes, with bounds checks, and return its code's address."""
+    # Machine code is looked up by name, and a notebook may define one name twice.
+    renamed = FunctionType(
+        function.__code__, function.__globals__, None, function.__defaults__, function.__closure__
+    )
+    renamed.__qualname__ = f"{function.__qualname__}_{fingerprint(function)[:12]}"
+    result = numba.int64 if returns_number else numba.none
+    dispatcher = cached_dispatcher(renamed, boundscheck=True)
+    dispatcher.compile(result(*map(numba.from_dtype, arguments)))
     _addressed.append(dispatcher)
     [compiled] = dispatcher.overloads.values()
     address: int = compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
@@ -63,12 +96,13 @@ def call_compiled(context: Any, builder: Any, address: Any, types: Any, argument
     return result
 
 
-def inline_only(function: _Function) -> _Function:
-    """Let kernels call `function`, which gets machine code only as a part of theirs."""
-    register = register_jitable(
+def _register_helpers() -> None:
+    """Let kernels call the helpers, which get machine code only as a part of theirs."""
+    register = numba.extending.register_jitable(
         pipeline_class=_InlineOnlyCompiler, forceinline=True, **_KERNEL_OPTIONS
     )
-    return register(function)
+    while unregistered_helpers:
+        register(unregistered_helpers.pop())
 
 
 class _InlineOnlyLibrary(codegen.JITCodeLibrary):
@@ -123,6 +157,7 @@ class _KernelCache:
         if (entry := cache.read_entry(name)) is not None:
             return compiler.CompileResult._rebuild(target_context, *pickle.loads(entry))
         _log.info("Compiling for this machine. It takes a few seconds, this time only.")
+        _register_helpers()
         return None
 
     def save_overload(self, argument_types: Any, compiled: Any) -> None:

@@ -10,20 +10,14 @@ import inspect
 import re
 from collections.abc import Callable
 from pathlib import Path
-from types import FunctionType
-from typing import Any, cast
+from typing import Any
 
-import numba
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 
 from upcard.core.errors import InputError
-from upcard.jit import numba_internals
-from upcard.jit.fingerprints import fingerprint
+from upcard.jit.deferred import declared, internals
 
-_BYTE_POINTER = ir.IntType(8).as_pointer()
+_intrinsic = declared(__name__)
 
 
 @functools.cache
@@ -38,14 +32,8 @@ def address_of(function: Any, *arguments: np.dtype[Any], returns_number: bool) -
     Raises:
         InputError: Numba cannot compile the function.
     """
-    # Machine code is looked up by name, and a notebook may define one name twice.
-    renamed = FunctionType(
-        function.__code__, function.__globals__, None, function.__defaults__, function.__closure__
-    )
-    renamed.__qualname__ = f"{function.__qualname__}_{fingerprint(function)[:12]}"
-    result = types.int64 if returns_number else types.none
     try:
-        return numba_internals.compiled_address(renamed, result(*map(numba.from_dtype, arguments)))
+        address: int = internals().compiled_address(function, arguments, returns_number)
     except Exception as error:  # Numba raises many kinds, and not all of them are its own.
         file = inspect.getfile(function)
         line = re.search(rf'{re.escape(Path(file).name)}(?:", line | \()(\d+)', str(error))
@@ -53,6 +41,7 @@ def address_of(function: Any, *arguments: np.dtype[Any], returns_number: bool) -
         raise InputError(
             f"Numba cannot compile {function.__qualname__} ({place}): {_cause_of(error)}"
         ) from error
+    return address
 
 
 def _cause_of(error: Exception) -> str:
@@ -67,48 +56,14 @@ def _cause_of(error: Exception) -> str:
     return re.sub(r"Record\(.*", "a record", next(filter(None, lines), repr(error)))
 
 
-def _call_at(_context: Any, address: Any, arguments: Any) -> Any:
-    argument_types = list(arguments)
-
-    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        pointer, packed = values
-        unpacked = [builder.extract_value(packed, index) for index in range(len(argument_types))]
-        return numba_internals.call_compiled(context, builder, pointer, argument_types, unpacked)
-
-    return types.int64(types.uint64, arguments), codegen
-
-
-call_at = cast("Callable[[int, tuple[Any, ...]], int]", intrinsic(_call_at))
+call_at: Callable[[int, tuple[Any, ...]], int] = _intrinsic("call_at")
 """Inside a kernel, call what `address_of` compiled, with a tuple of arguments of its types.
 
 An exception passes through. The result means nothing if the function returns None.
 """
 
-
-def _copy_start(_context: Any, target: Any, source: Any, size: Any) -> Any:
-    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        *records, count = values
-        pointers = [builder.bitcast(record, _BYTE_POINTER) for record in records]
-        memcpy = builder.module.declare_intrinsic(
-            "llvm.memcpy", [_BYTE_POINTER, _BYTE_POINTER, count.type]
-        )
-        builder.call(memcpy, [*pointers, count, ir.IntType(1)(0)])
-        return context.get_dummy_value()
-
-    return types.none(target, source, types.int64), codegen
-
-
-copy_start = cast("Callable[[Any, Any, int], None]", intrinsic(_copy_start))
+copy_start: Callable[[Any, Any, int], None] = _intrinsic("copy_start")
 """Inside a kernel, copy the first bytes of one record into another."""
 
-
-def _record_at(_context: Any, memory: Any, dtype: Any) -> Any:
-    def codegen(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        buffer = context.make_array(memory)(context, builder, values[0])
-        return builder.bitcast(buffer.data, context.get_value_type(dtype.dtype))
-
-    return dtype.dtype(memory, dtype), codegen
-
-
-record_at = cast("Callable[[Any, np.dtype[Any]], Any]", intrinsic(_record_at))
+record_at: Callable[[Any, np.dtype[Any]], Any] = _intrinsic("record_at")
 """Inside a kernel, the record of some type that a bytearray holds. Its length is not checked."""

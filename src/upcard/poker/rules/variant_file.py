@@ -44,7 +44,7 @@ def arguments_in(table: Any) -> dict[str, Any]:
 @functools.cache
 def shipped_arguments(name: str) -> dict[str, Any]:
     """Return the arguments of `Variant` for one that comes with upcard. Do not change them."""
-    return read_arguments(SHIPPED_FOLDER / f"{name}.toml")
+    return arguments_in(tomllib.loads((SHIPPED_FOLDER / f"{name}.toml").read_text("utf-8")))
 
 
 def _in_lower_case(value: Any) -> Any:

@@ -1,7 +1,7 @@
 """What one poker player knows: the information set that a bot is given at each decision."""
 
-import struct
 import functools
+import struct
 from collections.abc import Sequence
 from typing import NamedTuple
 

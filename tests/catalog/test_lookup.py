@@ -131,6 +131,7 @@ def test_another_package_adds_a_bot_but_cannot_replace_one(monkeypatch):
     target = "upcard.poker.bots.baselines:AllIn"
     points = [metadata.EntryPoint(name, target, "upcard.bots.poker") for name in ("shove", "call")]
     monkeypatch.setattr(metadata, "entry_points", metadata.EntryPoints(points).select)
-    monkeypatch.setattr(names, "_added", names._added.__wrapped__)
+    for cached in ("_added", "_entry_points"):
+        monkeypatch.setattr(names, cached, getattr(names, cached).__wrapped__)
     kinds = [type(upcard.load_bot("holdem", name)).__name__ for name in ("shove", "call")]
     assert kinds == ["AllIn", "Call"]

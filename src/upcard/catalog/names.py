@@ -78,11 +78,12 @@ RUN_BOTS = (
 
 
 @functools.cache
-def _entry_points() -> Any:
+def _entry_points() -> metadata.EntryPoints:
     """Search the installed packages once, since that is slow."""
     return metadata.entry_points()
 
 
+@functools.cache
 def _added(group: str) -> dict[str, str]:
     return {point.name: point.value for point in _entry_points().select(group=group)}
 

@@ -22,6 +22,8 @@ def run(bench: Bench) -> None:
     for variant in VARIANTS:
         solutions = (poker.solve(spot, variant=variant) for spot in spots.values())
         row(f"`{variant}`", *(solution.iterations for solution in solutions))
+    plain = (poker.solve(spot, lookahead=False) for spot in spots.values())
+    row("`dcfr4 --no-lookahead`", *(solution.iterations for solution in plain))
 
     heading("Spot", "Leaf", "Error in the EV", "Error in a hand's EV", "Loss from playing it")
     for name, spot in spots.items():

@@ -83,15 +83,16 @@ def solve(rules: Rules = DEFAULT_RULES, *, workers: int | None = None) -> Soluti
     frequencies = [analyse_upcard(rules, upcard).frequency for upcard in range(CARDS)]
     chart = basic_strategy(rules)
     refined = best_chart(rules, distinct_choices(rules))
+    ev_of_chart = chart_ev(chart, rules)
     return Solution(
         rules=rules,
         ev=sum(frequency * ev for frequency, ev in zip(frequencies, upcard_evs, strict=True)),
         ev_by_upcard=dict(zip(CARD_NAMES, upcard_evs, strict=True)),
         chart=chart,
-        chart_ev=chart_ev(chart, rules),
+        chart_ev=ev_of_chart,
         refinements={
             cell_name(row, upcard): Code(refined.codes[row, upcard]).name
             for row, upcard in np.argwhere(refined.codes != chart.codes)
         },
-        refined_chart_ev=chart_ev(refined, rules),
+        refined_chart_ev=ev_of_chart if refined is chart else chart_ev(refined, rules),
     )

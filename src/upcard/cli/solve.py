@@ -121,6 +121,14 @@ def solve(
     variant: Annotated[
         str | None, flag("NAME", "The variant of CFR, such as dcfr or cfr+.")
     ] = None,
+    lookahead: Annotated[
+        bool | None,
+        Option(
+            "--lookahead/--no-lookahead",
+            help="Back up values that lean towards the next strategy. Default: only with dcfr4.",
+            show_default=False,
+        ),
+    ] = None,
     bits: Annotated[
         int | None, flag("N", "32, or 16 for half the memory.", default="16 if memory is short")
     ] = None,
@@ -150,6 +158,7 @@ def solve(
         output.report(poker.estimate(chosen, **options), estimate_summary, as_json=as_json)
         return
     options |= {"target": target, "iterations": iterations, "seconds": seconds}
+    options["lookahead"] = lookahead
     with output.running("Solving", out, "solve") as (folder, progress):
         options |= {"out": folder, "progress": progress}
         if flops is None:

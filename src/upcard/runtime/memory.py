@@ -9,6 +9,7 @@ import psutil
 from upcard.core.errors import InputError
 
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+_ALWAYS_FREE_BYTES = 1_000_000
 
 
 def _free_in_all() -> int:
@@ -28,6 +29,11 @@ def free_bytes() -> int:
     return max(free, 0)
 
 
+def fits(needed: float) -> bool:
+    """Return whether so many bytes are free. The smallest jobs are spared the time to ask."""
+    return needed <= _ALWAYS_FREE_BYTES or needed <= free_bytes()
+
+
 def copies_that_fit() -> int:
     """Return how many more processes as large as this one there is memory for."""
     return int(_free_in_all() // psutil.Process().memory_info().rss)
@@ -35,7 +41,8 @@ def copies_that_fit() -> int:
 
 def require_memory(what: str, needed: int, advice: Callable[[int], str]) -> None:
     """Refuse work that needs too many bytes. `advice` gets the free bytes, and says what fits."""
-    if needed > (free := free_bytes()):
+    if not fits(needed):
+        free = free_bytes()
         raise InputError(
             f"{what} needs {bytes_text(needed)} of memory, and {bytes_text(free)} is free. "
             f"{advice(free)}"

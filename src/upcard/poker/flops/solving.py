@@ -24,7 +24,7 @@ from upcard.poker.spots.game import SpotGame
 from upcard.poker.spots.solving import RULES_VERSION, solve, stored_game
 from upcard.poker.spots.spot import Spot
 from upcard.poker.spots.spot_file import as_spot
-from upcard.poker.spots.stopping import SolveSettings
+from upcard.poker.spots.stopping import SolveSettings, new_settings
 from upcard.runtime.checkpoints import json_array, json_in
 from upcard.runtime.cluster import cluster_at
 from upcard.runtime.executors import Workers, worker_count
@@ -46,6 +46,7 @@ def solve_flops(
     iterations: int | None = None,
     seconds: float | None = None,
     variant: str = DEFAULT_VARIANT,
+    lookahead: bool | None = None,
     bits: int | None = None,
     seed: int | None = None,
     workers: int | None = None,
@@ -63,6 +64,7 @@ def solve_flops(
         iterations: The same.
         seconds: The same.
         variant: The same.
+        lookahead: The same.
         bits: The same.
         seed: Decides a sample. With None, a seed is chosen and reported.
         workers: The number of threads. None means all cores. It does not change the result.
@@ -85,7 +87,7 @@ def solve_flops(
     spot, seed, workers = as_spot(spot), choose_seed(seed), worker_count(workers)
     if len(spot.board_cards) != FLOP_BOARD:
         raise InputError(f"only a spot on the flop can be solved on other flops, not {spot.board}.")
-    limits = SolveSettings(target=target, iterations=iterations, seconds=seconds, variant=variant)
+    limits = new_settings(target, iterations, seconds, variant, lookahead)
     if out is not None:
         require_free_folder(out)
     choice = chosen_flops(spot, flops, seed, progress)

@@ -19,6 +19,10 @@ Departures from the first paper:
 
 - Updates alternate, as in CFR+. An iteration is a pass for player 0 and then one for player 1.
 - A player's strategy sums are updated in the other player's pass, which computes its reach anyway.
+- With `lookahead`, the value that a decision passes up is not that of the strategy just played, but
+  lies part of the way towards that of its next strategy. Earlier decisions then learn in the same
+  pass what later ones have learnt. We know of no proof that this converges, but the exploitability
+  is measured in any case.
 - Only one board of each orbit under suit isomorphism is solved.
 - Nodes may be locked to given frequencies, and the tree may end in leaves at a depth limit.
 
@@ -56,6 +60,8 @@ counterfactual values. The arrays are [leaf, hand]."""
 TABLE_TYPES = {32: np.float32, 16: np.uint16}
 """By the bits of an entry. `jit.simd_floats` explains how 16 bits hold a float."""
 
+_LOOKAHEAD = 0.6
+"""The part of the way. It was chosen on random spots, where 0.5 to 0.7 do about as well."""
 _THIS_THREAD = Workers()
 _KEPT_EVALUATIONS = 8
 
@@ -84,6 +90,7 @@ class Solver:
         deal: The boards and hands.
         weights: Each player's range, as a weight for each hand.
         variant: The rule by which regrets are updated.
+        lookahead: Whether to back up values as the module's docstring describes.
         locks: The decisions whose frequencies are fixed.
         leaf_values: Evaluates the leaves, if the tree has a depth limit.
         workers: The threads that share each pass. Their number changes no result.
@@ -98,6 +105,7 @@ class Solver:
         weights: Sequence[Numbers],
         *,
         variant: CfrVariant = VARIANTS[DEFAULT_VARIANT],
+        lookahead: bool = False,
         locks: Iterable[NodeLock] = (),
         leaf_values: LeafValues | None = None,
         workers: Workers = _THIS_THREAD,
@@ -107,6 +115,7 @@ class Solver:
         self.tree = tree
         self.deal = deal
         self.variant = variant
+        self._lookahead = _LOOKAHEAD * lookahead
         self.workers = workers
         self.schedule = TraversalSchedule(tree, deal.boards)
         self._weights = list(weights)
@@ -145,16 +154,16 @@ class Solver:
     def iterate(self, count: int = 1) -> None:
         """Run `count` iterations. Each updates one player's regrets, and then the other's."""
         for _ in range(count):
-            for traverser in (0, 1):
-                self._update(traverser)
+            for spec in self._next_updates():
+                self._run_pass(self.current, spec)
             self.iterations += 1
 
     def iterate_once(self, values_of: int) -> Numbers:
         """Run one iteration, and return a player's counterfactual values at the root in it."""
-        for traverser in (0, 1):
-            self._update(traverser)
-            if traverser == values_of:
-                values = self._root_values(traverser)
+        for spec in self._next_updates():
+            self._run_pass(self.current, spec)
+            if spec.traverser == values_of:
+                values = self._root_values(values_of)
         self.iterations += 1
         return values
 
@@ -227,10 +236,10 @@ class Solver:
         rows = self._scratch.rows.reshape(-1, self.deal.max_width)
         return rows[steps[visit.start]["first_row"] :][: self.tree.summaries[segment].rows]
 
-    def _update(self, traverser: int) -> None:
-        discount = self.variant.discount(self.iterations + 1)
-        spec = PassSpec(traverser, UPDATE, discount, self.variant.is_predictive)
-        self._run_pass(self.current, spec)
+    def _next_updates(self) -> tuple[PassSpec, PassSpec]:
+        """Return the two passes of the next iteration."""
+        rule = self.variant.discount(self.iterations + 1), self.variant.is_predictive, self._lookahead
+        return PassSpec(0, UPDATE, *rule), PassSpec(1, UPDATE, *rule)
 
     def _run_pass(self, tables: CfrTables, spec: PassSpec) -> None:
         """Traverse the whole tree, with the branches shared among the threads if possible."""

@@ -50,12 +50,13 @@ class CfrTables(NamedTuple):
 
 
 class PassSpec(NamedTuple):
-    """What one pass over the tree does. The last two fields matter only in the mode `UPDATE`."""
+    """What one pass over the tree does. The last three fields matter only in the mode `UPDATE`."""
 
     traverser: int
     mode: int
     discount: Discount = Discount(keep_positive=1.0, keep_negative=1.0, strategy_weight=0.0)
     is_predictive: bool = False
+    lookahead: float = 0.0
 
 
 class DecisionOffsets(NamedTuple):
@@ -123,15 +124,22 @@ def _specialised_loops(fixed_actions: int) -> tuple[_Loop, _Loop]:
                 plain_sum = plain_sum + action_value
             is_uniform = total < NEGLIGIBLE
             value = (is_uniform * plain_sum + weighted_sum) / (is_uniform * actions + total)
-            store(rows, row + hand, value)
             if spec.mode == UPDATE:
+                total = gain = broadcast(0.0)
                 for action in range(actions):
                     entry = table + action * width + hand
                     regret = load(rows, first_child + action * stride + hand) - value
                     cumulative = discounted(load(tables.regrets, entry) + regret, spec.discount)
                     store(tables.regrets, entry, cumulative)
                     if spec.is_predictive:
-                        store(tables.strategy, entry, cumulative + regret)
+                        cumulative = cumulative + regret
+                        store(tables.strategy, entry, cumulative)
+                    weight = max(cumulative, 0.0)
+                    total = total + weight
+                    gain = weight * regret + gain
+                if spec.lookahead:
+                    value = gain / (total + NEGLIGIBLE) * spec.lookahead + value
+            store(rows, row + hand, value)
 
     return kernel_helper(split), kernel_helper(mix)
 

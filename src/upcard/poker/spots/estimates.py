@@ -105,7 +105,7 @@ def with_bits(
     """Return the settings with the `bits` that were given, or else with 16 if 32 would be tight."""
     if bits is None:
         needed = memory_needed(game, settings.replace(bits=32), workers)
-        bits = 32 if needed <= _SHARE_OF_FREE_MEMORY * memory.free_bytes() else 16
+        bits = 32 if memory.fits(needed / _SHARE_OF_FREE_MEMORY) else 16
     return settings.replace(bits=bits)
 
 

@@ -26,6 +26,7 @@ from upcard.poker.spots.stopping import (
     ITERATIONS_WITH_A_NETWORK,
     ExploitabilityCheck,
     SolveSettings,
+    new_settings,
     next_check,
     solve_progress,
 )
@@ -46,6 +47,7 @@ def solve(
     iterations: int | None = None,
     seconds: float | None = None,
     variant: str = DEFAULT_VARIANT,
+    lookahead: bool | None = None,
     bits: int | None = None,
     leaf_evaluator: LeafEvaluator | None = None,
     workers: int | None = None,
@@ -66,6 +68,8 @@ def solve(
         seconds: The most time, in seconds.
         variant: How regrets are discounted: "linear", "cfr+", "dcfr", "dcfr4", "dcfr+", "pcfr+" or
             "pdcfr+".
+        lookahead: Whether a decision passes up values that lean towards its next strategy, which
+            saves iterations. By default only "dcfr4" does, so the others are as in their papers.
         bits: The size of each regret and strategy sum, 32 or 16. By default it is 16 only if memory
             is short. That halves the memory, and adds a little noise.
         leaf_evaluator: A function that takes `Leaves` and returns the EV of each hand at each leaf.
@@ -93,7 +97,7 @@ def solve(
     """
     if target is None and iterations is None and seconds is None:
         target = DEFAULT_TARGET
-    settings = SolveSettings(target=target, iterations=iterations, seconds=seconds, variant=variant)
+    settings = new_settings(target, iterations, seconds, variant, lookahead)
     if leaf_evaluator is not None and (out is not None or not callable(leaf_evaluator)):
         raise InputError("leaf_evaluator must be a function, and cannot be stored with `out`.")
     game = SpotGame(as_spot(spot), leaf_evaluator)
@@ -206,8 +210,13 @@ class _SolveJob:
         # The tables are taken out of the checkpoint, so that nothing else keeps them alive.
         state = {name: checkpoint.pop(name) for name in checkpoint.keys() - {"checks", "seconds"}}
         with thread_workers(self.workers) as pool:
-            variant, bits = VARIANTS[self.settings.variant], self.settings.bits
-            solver = game.solver(variant=variant, workers=pool, bits=bits, saved=state)
+            solver = game.solver(
+                variant=VARIANTS[self.settings.variant],
+                lookahead=self.settings.lookahead,
+                workers=pool,
+                bits=self.settings.bits,
+                saved=state,
+            )
             self._iterate(solver, checks, seconds)
             evs = {
                 name: np.array(game.spot.pot / 2 + solver.value(player) / game.matchup_weight)

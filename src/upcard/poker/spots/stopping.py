@@ -50,6 +50,7 @@ class SolveSettings(Settings):
     iterations: Annotated[int, between(1, _MAX_ITERATIONS)] | None = None
     seconds: Annotated[float, Field(gt=0)] | None = None
     variant: VariantName = DEFAULT_VARIANT
+    lookahead: bool = False  # A run that began without it goes on without it.
     bits: Literal[16, 32] = 32
 
     @property
@@ -66,6 +67,23 @@ class SolveSettings(Settings):
     def meets_target(self, check: ExploitabilityCheck) -> bool:
         """Return whether there is a target, and the check has reached it."""
         return self.target is not None and check.exploitability <= self.target
+
+
+def new_settings(
+    target: float | None,
+    iterations: int | None,
+    seconds: float | None,
+    variant: str,
+    lookahead: bool | None,
+) -> SolveSettings:
+    """Return the settings for these arguments of `solve`."""
+    return SolveSettings(
+        target=target,
+        iterations=iterations,
+        seconds=seconds,
+        variant=variant,
+        lookahead=variant == DEFAULT_VARIANT if lookahead is None else lookahead,
+    )
 
 
 def next_check(checks: Sequence[ExploitabilityCheck], target: float | None) -> float:

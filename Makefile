@@ -4,24 +4,28 @@ BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile -r fEs
 
-.PHONY: demo test test-bounds test-warm test-slow lint format bench
+.PHONY: bytecode demo test test-bounds test-warm test-slow lint format bench
 
 demo: $(VENV)/.installed
 	$(BIN)/upcard demo
 
-test: $(VENV)/.installed-dev
+test: bytecode
 	$(PYTEST)
 
 # Kernels check no bounds unless asked.
-test-bounds: $(VENV)/.installed-dev
+test-bounds: bytecode
 	NUMBA_BOUNDSCHECK=1 $(PYTEST) tests/jit tests/runtime tests/blackjack tests/auction tests/blueprint/test_any_variant.py tests/poker tests/evaluation/test_imaginary_hands.py tests/solver tests/value_network/test_features.py tests/tabular tests/toepen \
 		tests/learn/test_genetic.py tests/test_mangled_input.py --ignore tests/toepen/test_training.py
 
-test-warm: $(VENV)/.installed-dev
+test-warm: bytecode
 	$(BIN)/python -m pytest -m warm tests/test_warm_start.py
 
-test-slow: $(VENV)/.installed-dev
+test-slow: bytecode
 	$(PYTEST) -m slow
+
+# The tests start hundreds of processes, and some environments keep Python from saving bytecode.
+bytecode: $(VENV)/.installed-dev
+	$(BIN)/python -m compileall -q src
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -289,6 +289,21 @@ def test_a_spot_that_cannot_fit_is_refused_before_anything_is_made(tmp_path):
     assert (peak < 100e6, (tmp_path / "run").exists()) == (True, False)
 
 
+def test_looking_ahead_reaches_the_same_value_in_fewer_iterations():
+    spot = oracle_spot("flop")
+    ahead, plain = (poker.solve(spot, lookahead=each) for each in (None, False))
+    assert ahead.iterations < 0.8 * plain.iterations
+    assert ahead.ev[0] == pytest.approx(plain.ev[0], abs=0.005 * spot.pot)
+
+
+def test_the_variants_of_the_papers_look_ahead_only_when_asked():
+    default, plain, ahead = (
+        poker.solve(TURN, variant="cfr+", iterations=10, lookahead=each).ev
+        for each in (None, False, True)
+    )
+    assert default == plain != ahead
+
+
 @pytest.mark.parametrize("variant", ["dcfr4", "pcfr+"])
 @pytest.mark.parametrize("stop_at", [3, 40])
 def test_an_interrupted_solve_resumes_to_the_same_solution(tmp_path, monkeypatch, variant, stop_at):

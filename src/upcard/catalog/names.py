@@ -6,6 +6,7 @@ Another package adds its own as entry points: a game in the group `upcard.games`
 
 import functools
 from importlib import metadata
+from typing import Any
 
 from upcard.core.game import Game
 
@@ -78,7 +79,7 @@ RUN_BOTS = (
 
 
 @functools.cache
-def _entry_points() -> metadata.EntryPoints:
+def _entry_points() -> Any:
     """Search the installed packages once, since that is slow."""
     return metadata.entry_points()
 

@@ -25,7 +25,7 @@ DEALER_OUTCOMES = (*map(hard, range(17, 22)), NATURAL, BUST)
 """The dealer's final totals. A soft total is counted with the hard one."""
 
 _BUST_OUTCOME = DEALER_OUTCOMES.index(BUST)
-_BLOCK = 64
+_BLOCK = 128
 """The inner loops run over this many shoes, which suits SIMD and stays in the cache."""
 _ANY_CARD = CARDS
 """A table that is indexed by card has one more entry here, for the shoe as a whole."""

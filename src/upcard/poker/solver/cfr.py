@@ -238,7 +238,11 @@ class Solver:
 
     def _next_updates(self) -> tuple[PassSpec, PassSpec]:
         """Return the two passes of the next iteration."""
-        rule = self.variant.discount(self.iterations + 1), self.variant.is_predictive, self._lookahead
+        rule = (
+            self.variant.discount(self.iterations + 1),
+            self.variant.is_predictive,
+            self._lookahead,
+        )
         return PassSpec(0, UPDATE, *rule), PassSpec(1, UPDATE, *rule)
 
     def _run_pass(self, tables: CfrTables, spec: PassSpec) -> None:

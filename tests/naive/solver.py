@@ -1,5 +1,6 @@
 """A solution's values by brute force: every card and pair of hands, read one line at a time."""
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -36,6 +37,7 @@ class BruteForce:
         ]
         self.apart = np.array([[not set(a) & set(b) for b in self.cards[1]] for a in self.cards[0]])
         self.held = len(self.cards[0][0]) + len(self.cards[1][0])
+        self.subtree = functools.cache(self.subtree)
         self.root = self.subtree("")
 
     def alive(self, board):
@@ -63,7 +65,7 @@ class BruteForce:
                 list(hands[name].frequencies.values()) if name in hands else nothing
                 for name in self.names[player]
             ]
-            children = [self.subtree(f"{line} {action}") for action in at.actions]
+            children = [self.subtree(f"{line} {action}".lstrip()) for action in at.actions]
             return NaiveDecision(player, np.array(rows).T, children)
         if line.endswith("f"):
             oop_paid, ip_paid = np.subtract(spot.stack, at.stacks)

@@ -116,10 +116,14 @@ def test_a_flop_with_symmetries_solves_as_it_does_without():
     assert first.ev == pytest.approx(second.ev, abs=0.01)
 
 
+@pytest.fixture(scope="module")
+def naive():
+    return BruteForce(poker.solve(TURN, iterations=5))
+
+
 @pytest.mark.parametrize("line", ["", "x b5", "x x Ks", "b5 c Ah x", "x x 3d b5", "b5 a12 c"])
-def test_each_hands_value_and_equity_on_a_line_equal_brute_force(line):
-    solution = poker.solve(TURN, iterations=5)
-    at, naive = solution.at(line), BruteForce(solution)
+def test_each_hands_value_and_equity_on_a_line_equal_brute_force(line, naive):
+    at = naive.solution.at(line)
     board = poker.parse_cards(at.board)
     gains, alive, margins = (
         naive.payoffs(naive.subtree(line)),

@@ -150,3 +150,10 @@ def test_the_drill_marks_each_kind_of_question():
     assert (marks["n"], marks["right"]) == (30, 29)
     assert marks["kinds"]["bet"]["n"] - marks["kinds"]["bet"]["right"] == 1
     assert "by 6.000 decks. The true count is +0, so the bet is 1." in result.stderr
+
+
+def test_a_resumed_count_gives_its_warnings_again(cli):
+    first = cli("blackjack count hi-lo --chart thorp --rounds 100000 --seed 1 --out dealt").stderr
+    warnings = [line for line in first.splitlines() if line.startswith("warning: ")]
+    assert warnings
+    assert set(warnings) <= set(cli("resume dealt").stderr.splitlines())

@@ -41,3 +41,16 @@ def test_a_solve_takes_its_time_limit_in_minutes_too(cli):
     assert in_minutes == in_seconds
     assert "only one of the two" in cli.error(f"solve {SPOT} --minutes 1 --seconds 1")
     assert "--minutes must be greater than 0" in cli.error(f"solve {SPOT} --minutes 0")
+
+
+def test_a_check_takes_its_game_first_as_a_match_does(cli):
+    before, flagged = (
+        cli.json(f"bot check {words}") for words in ("toss call", "call --game toss")
+    )
+    assert before["cases"] == flagged["cases"] != cli.json("bot check call")["cases"]
+    assert "one bot" in cli.error("bot check toss call --game toss")
+
+
+def test_a_file_that_is_given_as_a_run_is_called_a_file(cli, tmp_path):
+    (tmp_path / "chart.csv").touch()
+    assert "it is a file" in cli.error("report chart.csv")

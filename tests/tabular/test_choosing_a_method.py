@@ -85,3 +85,7 @@ def test_a_subclass_of_a_shipped_game_plays_what_it_has_learnt(tmp_path):
 
     upcard.train(HouseRules, upcard.SelfPlaySettings(steps=200, hidden=(4,)), out=tmp_path)
     assert upcard.match(HouseRules, tmp_path, "random", 4, workers=1).faults == (0, 0)
+
+
+def test_a_limit_that_the_exact_method_does_not_take_is_pointed_out(cli):
+    assert "takes no minutes" in cli("exploit leduc call --method exact --minutes 1").stderr

@@ -231,6 +231,10 @@ def _dropout_warning(bot: Entrant, dropouts: Dropouts) -> str:
 def _warnings(
     board: Scoreboard, traits: GameTraits, found: MeanEstimate, a: Entrant, b: Entrant
 ) -> Iterator[str]:
+    for bot, count in (a, int(board.faults)), (b, int(board.their_faults)):
+        if count:
+            faults = "1 fault" if count == 1 else f"{count:,} faults"
+            yield f"{bot.name} had {faults}. {_FAULTS}"
     if board.pairs.size > 1 and board.plain_pairs.mean == board.plain_pairs.squares == 0:
         yield _ALIKE
     elif found.is_fragile:
@@ -241,7 +245,3 @@ def _warnings(
         yield _UNEVEN
     if board.unmirrored:
         yield _UNMIRRORED
-    for bot, count in (a, int(board.faults)), (b, int(board.their_faults)):
-        if count:
-            faults = "1 fault" if count == 1 else f"{count:,} faults"
-            yield f"{bot.name} had {faults}. {_FAULTS}"

@@ -94,7 +94,7 @@ def parse_cards(text: str) -> list[int]:
         if not found or word == "11":  # 11 could be meant as a total.
             raise InputError(
                 f"{quoted(word)} in {quoted(text)} is not a card. Write each as 2 to 9, T or A, "
-                "as in T,6 or A,7."
+                "as in T,6 or A,7." + " For a total, give cards that make it." * word.isdecimal()
             )
         cards += found
     return cards

@@ -76,6 +76,11 @@ class Factory:
         """Whether it makes something from a user's Python file or object."""
         return bool(self.file) or self.given is not None
 
+    @property
+    def is_program(self) -> bool:
+        """Whether it makes a bot that runs in a process of its own. None is started to find out."""
+        return getattr(self.source(), "is_program", False) is True
+
     def source(self, instance: int = 0) -> Any:
         """Return the class, function or instance."""
         if self.given is not None:

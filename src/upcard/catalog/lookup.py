@@ -118,7 +118,7 @@ def bot_factory(game: Game, bot: BotLike) -> Factory:
 def built_bot_factory(game: Game, bot: BotLike, python: str | None = None) -> Factory:
     """Like `bot_factory`, but first build the bot if it is a Pokerbots folder."""
     factory = bot_factory(game, bot)
-    if getattr(factory.source(), "is_program", False) is not True:
+    if not factory.is_program:
         return factory
     from upcard.catalog.pokerbots_folders import (
         build_if_needed,  # It loads poker, which other games do not need.

@@ -16,6 +16,7 @@ from upcard.cli.options import (
     path_argument,
     path_flag,
 )
+from upcard.core.errors import InputError
 from upcard.display.commands import command_line
 
 _MY_BOT = Path("my_bot")
@@ -41,6 +42,7 @@ def new(
 def check(
     context: typer.Context,
     bot: Annotated[str, Argument(metavar="BOT", help="A name, file or folder, with any options.")],
+    bot_after_game: Annotated[str | None, Argument(hidden=True)] = None,
     game: ContestGameOption = None,
     clock: Annotated[
         float,
@@ -53,6 +55,12 @@ def check(
     """Play a bot through a variant's awkward cases. A fault gives exit status 1."""
     from upcard.display.bots import check_summary
 
+    if bot_after_game is not None:  # Other commands take the game first, so this one does too.
+        if game is not None:
+            raise InputError("give one bot, and the game either before it or with --game.")
+        game, bot = bot, bot_after_game
+    if game is None:
+        output.note("Checking at auction. --game names another.")
     source = context.get_parameter_source("clock")
     given = {"clock": clock} if source and source.name != "DEFAULT" else {}
     with output.progress_bar("Checking"):
@@ -92,5 +100,7 @@ def bundle(
             f"Its host needs {needs}."
         )
         if result.files:
-            output.show("It has these files of yours. Name any that is missing in data_files.")
+            output.show(
+                "It has these files of yours. List any that is missing in the bot's `data_files`."
+            )
             output.show(*(f"  {file}" for file in result.files))

@@ -103,6 +103,12 @@ def note(text: str) -> None:
     sys.stderr.flush()
 
 
+def note_warnings(texts: Iterable[str]) -> None:
+    """Print each of the warnings that a result carries as a note."""
+    for text in texts:
+        note(f"warning: {text}")
+
+
 class _OnceOnlyHandler(logging.Handler):
     """Prints each distinct log message once, as a note."""
 

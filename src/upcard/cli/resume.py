@@ -31,4 +31,6 @@ def resume(
             allow_changed_data=allow_changed_data,
             progress=progress,
         )
-    output.report_run(result, kind_of(read_run(run)).summary, as_json=as_json)
+    kind = kind_of(read_run(run))
+    output.note_warnings(kind.warnings(result))
+    output.report_run(result, kind.summary, as_json=as_json)

@@ -113,7 +113,8 @@ def solve(
     ] = None,
     flags: Any = None,
     target: Annotated[
-        float | None, flag("PERCENT", "Stop at this exploitability. With no other limit, 0.5.")
+        float | None,
+        flag("X", "Stop at an exploitability of X% of the pot. With no other limit, 0.5."),
     ] = None,
     iterations: Annotated[int | None, flag("N", "Stop after this many iterations.")] = None,
     seconds: Annotated[float | None, flag("S", "Stop after this many seconds.")] = None,

@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from random import Random
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from upcard.core.game import Game
+
+_Action = TypeVar("_Action")
 
 
 class TrainedBy(NamedTuple):
@@ -112,6 +114,12 @@ OPTIONAL_METHODS = ("probabilities", "range_probabilities", "action_values", "fi
 def overrides(bot: Bot, method: str) -> bool:
     """Return whether a bot has its own version of one of the `OPTIONAL_METHODS`."""
     return getattr(getattr(bot, method), "__func__", None) is not getattr(Bot, method)
+
+
+def draw_action(probabilities: Mapping[_Action, float], rng: Random) -> _Action:
+    """Draw an action by its probability."""
+    [action] = rng.choices(list(probabilities), list(probabilities.values()))
+    return action
 
 
 class UniformBot(Bot):

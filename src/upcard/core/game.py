@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from random import Random
 from typing import TYPE_CHECKING, Any
 
-from upcard.core.errors import InputError, NotEnumerableError
+from upcard.core.errors import InputError, NotEnumerableError, quoted
 from upcard.core.narration import Event, Scene
 
 if TYPE_CHECKING:
@@ -136,7 +136,7 @@ class Narrator:
 
     def views_at(self, position: str) -> list[Any]:
         """Return the views of the seat to act: at its earlier turns in this deal, and now."""
-        return own_views(map(self.game.parse, self.moments(position)))
+        return own_views(parse_given(self.game, each) for each in self.moments(position))
 
     def facets(self, position: str, seat: int) -> dict[str, str]:
         """Return how a report groups a finished game, as in {"Ending": "Showdown"}."""
@@ -149,6 +149,19 @@ class Narrator:
     def replay_scenes(self, state: State, seat: int) -> list[Scene]:
         """Return the open scenes that the last action led to, such as a trick and then a deal."""
         return [self.open_scene(state, seat)]
+
+
+def parse_given(game: "Game", position: str) -> State:
+    """Parse a position that a person gave. A user's `parse` may fail at a typo in any way."""
+    try:
+        return game.parse(position)
+    except InputError:
+        raise
+    except (LookupError, TypeError, ValueError) as error:
+        raise InputError(
+            f"{type(game).__name__}.parse cannot read the position {quoted(position)} "
+            f"({type(error).__name__}: {error}). Write it as the game's `position` does."
+        ) from None
 
 
 def own_views(states: Iterable[State]) -> list[Any]:

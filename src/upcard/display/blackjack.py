@@ -100,8 +100,9 @@ def _comparison(lead: float) -> str:
 
 
 def _solution_facts(solution: Solution) -> list[tuple[str, str]]:
+    kind = "basic strategy" if solution.refinements else "the best by totals"
     return [
-        ("This chart, the best by totals", _exact_ev(solution.chart_ev)),
+        (f"This chart, {kind}", _exact_ev(solution.chart_ev)),
         ("Best play by exact cards", _exact_ev(solution.ev)),
     ]
 
@@ -158,7 +159,7 @@ def score_summary(score: Score) -> Summary:
     """Yield a chart as it was read, its EV and its costliest mistakes."""
     yield f"Rules: {score.rules}"
     yield ""
-    yield from _scored_chart_summary(score, max_mistakes=_MISTAKES_SHOWN)
+    yield from _scored_chart_summary(score)
     if score.simulated:
         yield ""
         yield from simulation_summary(score)
@@ -212,16 +213,14 @@ def _fitness_rows(evolution: Evolution) -> list[tuple[str, ...]]:
     ]
 
 
-def _scored_chart_summary(
-    score: Score, *other_charts: tuple[str, float], max_mistakes: int | None = None
-) -> Summary:
+def _scored_chart_summary(score: Score, *other_charts: tuple[str, float]) -> Summary:
     yield from _chart_summary(score.chart, marked=mistaken_cells(score))
     yield facts(*score_facts(score, *other_charts))
     yield ""
     if not score.mistakes:
         yield "No cell plays differently from the best chart."
         return
-    shown = score.mistakes[:max_mistakes]
+    shown = score.mistakes[:_MISTAKES_SHOWN]
     yield table(MISTAKE_HEADER, list(map(mistake_row, shown)), text_columns=4)
     if rest := score.mistakes[len(shown) :]:
         cost = points(sum(mistake.cost for mistake in rest))

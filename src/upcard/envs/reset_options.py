@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from upcard.core.errors import quoted, require_type, suggestion
-from upcard.core.game import Game, State, seat_to_act
+from upcard.core.game import Game, State, parse_given, seat_to_act
 
 _API_TEST_OPTION = "options"
 """PettingZoo's `api_test` passes an option of this name to every environment."""
@@ -35,6 +35,6 @@ def state_at(game: Game, position: Any) -> State:
         InputError: `position` is not a position of `game`, or the game is over in it.
     """
     require_type("position", position, str)
-    state = game.parse(position)
+    state = parse_given(game, position)
     seat_to_act(state)
     return state

@@ -14,6 +14,9 @@ from pathlib import Path
 MAX_BYTES = 500_000_000
 """The size of the folder beyond which the oldest entries are removed."""
 
+COMPILING_NOTE = "Compiling what this needs. It takes a few seconds, and is kept for next time."
+"""What is logged when an entry is missing."""
+
 _SUFFIX = ".kernel"
 _HASH_BYTES = hashlib.sha256().digest_size
 

@@ -156,7 +156,7 @@ class _KernelCache:
         name = self._entry_name(argument_types, target_context.codegen())
         if (entry := cache.read_entry(name)) is not None:
             return compiler.CompileResult._rebuild(target_context, *pickle.loads(entry))
-        _log.info("Compiling for this machine. It takes a few seconds, this time only.")
+        _log.info(cache.COMPILING_NOTE)
         _register_helpers()
         return None
 

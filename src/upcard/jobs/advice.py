@@ -74,7 +74,7 @@ class Adviser:
     """A bot that is asked about positions but does not play. It starts at the first question."""
 
     def __init__(self, factory: Factory, narrator: Narrator) -> None:
-        if getattr(factory.source(), "is_program", False) is True:
+        if factory.is_program:
             raise InputError("a Pokerbots folder plays whole hands only, so it cannot give advice.")
         self._factory = factory
         self._narrator = narrator

@@ -22,6 +22,7 @@ COUNT = RunKind(
     summary=count_summary,
     report=count_page,
     can_use_cluster=True,
+    warnings=lambda result: result.warnings,
 )
 COUNT_EVOLUTION = RunKind(
     name=tag_evolution.RUN_KIND,

@@ -1,6 +1,6 @@
 """What upcard must know about a kind of run in order to resume it, print it and report on it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -48,3 +48,5 @@ class RunKind:
     report_options: tuple[str, ...] = ()
     """The fields of `ReportOptions` that a user may set for this kind."""
     can_use_cluster: bool = False
+    warnings: Callable[[Any], Iterable[str]] = lambda result: ()
+    """Returns what the command line warns of, beside the summary of a result."""

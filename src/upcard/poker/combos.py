@@ -81,6 +81,12 @@ def mask_of(cards: Iterable[int]) -> np.uint64:
     return np.uint64(CARD_MASK[list(cards)].sum())
 
 
+def live_combos(size: int, known: Iterable[int]) -> NDArray[np.bool_]:
+    """Return, for each combo of `size` cards, whether it has none of the `known` cards."""
+    is_live: NDArray[np.bool_] = all_combos(size).mask & mask_of(known) == 0
+    return is_live
+
+
 def as_hand(cards: Sequence[int]) -> Hand:
     """Return some distinct cards as a `Hand` that Python can pass to a kernel."""
     return u64(CARD_KEY[list(cards)].sum()), u64(mask_of(cards))

@@ -8,7 +8,7 @@ import numpy as np
 from upcard.core.cards import parse_cards
 from upcard.display import spots
 from upcard.poker import Situation, Solution
-from upcard.poker.combos import all_combos, mask_of
+from upcard.poker.combos import live_combos
 from upcard.poker.spots.range_stats import HandStats, RangeStats
 from upcard.poker.spots.spot import PLAYERS
 from upcard.poker.starting_hands import CELL_NAMES, CELL_OF_COMBO
@@ -90,10 +90,10 @@ def _cell_heights(held: RangeStats, board: str) -> list[int]:
 
     A starting hand is measured against those of its combos that the board does not block.
     """
-    is_live = (all_combos(2).mask & mask_of(parse_cards(board))) == 0
+    is_live = live_combos(2, parse_cards(board))
     counts = np.bincount(CELL_OF_COMBO[is_live], minlength=len(CELL_NAMES)).tolist()
-    live_combos = dict(zip(CELL_NAMES, counts, strict=True))
-    shares = [stats.weight / live_combos[name] for name, stats in held.starting_hands.items()]
+    live_counts = dict(zip(CELL_NAMES, counts, strict=True))
+    shares = [stats.weight / live_counts[name] for name, stats in held.starting_hands.items()]
     largest = max(shares, default=0) or 1
     return [round(100 * share / largest) for share in shares]
 

@@ -40,6 +40,8 @@ def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST_FILE
     if not os.path.isfile(path):
         cause = "it has no run.json" if os.path.isdir(folder) else "there is no such folder"
+        if os.path.isfile(folder):
+            cause = "it is a file, and a run is a folder"
         raise InputError(f"{folder} is not a run: {cause}.")
     fields = read_json(path)
     if not isinstance(fields, dict) or not isinstance(fields.get("format"), int):

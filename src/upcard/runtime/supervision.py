@@ -28,6 +28,7 @@ from typing import Any, Self
 
 from upcard.core.errors import RunError, UpcardError
 from upcard.core.progress import OnProgress, Progress, ignore_progress
+from upcard.jit.cache import COMPILING_NOTE
 from upcard.runtime import activity
 from upcard.runtime.activity import Activity
 from upcard.runtime.file_access import is_installed
@@ -196,7 +197,7 @@ class SupervisedProcess:
             doing = Activity.read(self._activity)
             watch(doing)
             if doing.compiles:
-                _log.info("Compiling for this machine. It takes a few seconds, this time only.")
+                _log.info(COMPILING_NOTE)
                 continue
             polls = polls + 1 if (doing.task, doing.step) == timed else 0
             timed = doing.task, doing.step

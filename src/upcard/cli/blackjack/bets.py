@@ -5,7 +5,6 @@ from typing import Annotated, Any
 
 from upcard.cli import output
 from upcard.cli.blackjack.count_flags import betting_flags, changed_betting
-from upcard.cli.blackjack.warning_notes import note_warnings
 from upcard.cli.options import Json, flag_group, path_argument
 
 
@@ -21,5 +20,5 @@ def bets(
 
     stored = blackjack.bets(run)
     result = stored.with_betting(changed_betting(stored.betting, betting))
-    note_warnings(result.warnings)
+    output.note_warnings(result.warnings)
     output.report(result, count_summary, as_json=as_json)

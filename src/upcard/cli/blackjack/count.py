@@ -11,7 +11,6 @@ from upcard.cli.blackjack.count_flags import (
     system_text,
 )
 from upcard.cli.blackjack.rule_flags import rule_flags
-from upcard.cli.blackjack.warning_notes import note_warnings
 from upcard.cli.options import ClusterOption, Json, RunFolder, Seed, WorkersOption, flag, flag_group
 
 if TYPE_CHECKING:
@@ -56,5 +55,5 @@ def count(
             out=folder,
             progress=progress,
         )
-    note_warnings(result.warnings)
+    output.note_warnings(result.warnings)
     output.report_run(result, count_summary, as_json=as_json)

@@ -12,7 +12,6 @@ from upcard.cli.blackjack.action_prompt import ask_for_action
 from upcard.cli.blackjack.count_flags import IndexSets, shoe_flags
 from upcard.cli.blackjack.rule_flags import rule_flags
 from upcard.cli.blackjack.shoe_drill import drill_shoe
-from upcard.cli.blackjack.warning_notes import note_warnings
 from upcard.cli.options import Json, Seed, flag, flag_group
 from upcard.cli.prompts import until_quit
 from upcard.core.errors import InputError, SettingError, whole_number
@@ -93,7 +92,7 @@ def _run_drill(
     if only_mistakes and not chart:
         raise InputError("--mistakes needs a CHART, whose mistakes are to be drilled.")
     score = blackjack.score(chart or basic_strategy(rules), rules)
-    note_warnings(score.warnings)
+    output.note_warnings(score.warnings)
     if not only_mistakes:
         to_ask = questions(score.chart, rules, Random(seed))
     elif score.mistakes:

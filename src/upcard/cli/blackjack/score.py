@@ -6,7 +6,6 @@ import typer
 
 from upcard.cli import output
 from upcard.cli.blackjack.rule_flags import rule_flags
-from upcard.cli.blackjack.warning_notes import note_warnings
 from upcard.cli.options import Json, Seed, WorkersOption, flag_group
 
 if TYPE_CHECKING:
@@ -44,5 +43,5 @@ def score(
             workers=workers,
             progress=progress,
         )
-    note_warnings(result.warnings)
+    output.note_warnings(result.warnings)
     output.report(result, score_summary, as_json=as_json)

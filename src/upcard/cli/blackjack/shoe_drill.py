@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from upcard.cli import output
 from upcard.cli.blackjack.action_prompt import ask_for_action
-from upcard.cli.blackjack.warning_notes import note_warnings
 from upcard.cli.prompts import ask, until_quit
 
 if TYPE_CHECKING:
@@ -42,7 +41,7 @@ def drill_shoe(
         None if ramp is None else Ramp.parse(ramp),
     )
     strategy = CountingStrategy.named(game, chart, indices, Workers())
-    note_warnings(strategy.warnings)
+    output.note_warnings(strategy.warnings)
     asked, right = Counter[str](), Counter[str]()
     with output.dialogue(as_json=as_json):
         output.show(*(f"{name}: {text}" for name, text in game_facts(game)))

@@ -87,8 +87,11 @@ class ActionFinder:
             return outcomes.index(state.position())
         except Exception:
             legal = ", ".join(map(game.narrator().name_of, infoset.actions))
+            played = quoted(str(action))
+            if str(action) in map(str, infoset.actions):  # Only its type is wrong.
+                played = f"the {type(action).__name__} {played}"
             raise BotFaultError(
-                f"plays {quoted(str(action))} in {shown_position(infoset.position)}, "
+                f"plays {played} in {shown_position(infoset.position)}, "
                 f"where the legal actions are {quoted(legal)}."
             ) from None
 

@@ -13,7 +13,7 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import BaseModel, Field, ValidationError
 
-from upcard.core.bot import Bot, TrainedBy
+from upcard.core.bot import Bot, TrainedBy, draw_action
 from upcard.core.errors import BotFaultError, InputError, WrongGameError, quoted
 from upcard.core.game import Game, seat_to_act
 from upcard.learn.tabular.states import PROBABILITY_TOLERANCE, actions_of, shown_position
@@ -127,8 +127,7 @@ class TableBot(Bot):
     def act(self, view: Any, rng: Random) -> Any:
         """Draw an action from the table's row."""
         probabilities = self.probabilities(view)
-        [action] = rng.choices(list(probabilities), list(probabilities.values()))
-        return action
+        return draw_action(probabilities, rng)
 
 
 class BestResponseBot(TableBot):

@@ -7,7 +7,7 @@ import functools
 from collections.abc import Mapping
 from random import Random
 
-from upcard.core.bot import Bot, TrainedBy
+from upcard.core.bot import Bot, TrainedBy, draw_action
 from upcard.core.errors import WrongGameError
 from upcard.core.game import Game
 from upcard.poker.blueprint.betting_policy import Numbers
@@ -73,7 +73,7 @@ class Champion(Bot):
         """Draw an action from `probabilities`."""
         policy = self.probabilities(view)
         self._player.take(view, self.clock)
-        return rng.choices(list(policy), list(policy.values()))[0]
+        return draw_action(policy, rng)
 
     def probabilities(self, view: View) -> Mapping[Action, float]:
         """Return the probability of each action that it might take. Asking changes nothing."""

@@ -7,7 +7,7 @@ import functools
 from collections.abc import Mapping
 from random import Random
 
-from upcard.core.bot import Bot
+from upcard.core.bot import Bot, draw_action
 from upcard.core.errors import WrongGameError
 from upcard.core.game import Game
 from upcard.poker.bots.champion import Champion
@@ -53,7 +53,7 @@ class Expert(Bot):
     def act(self, view: View, rng: Random) -> Action:
         """Draw an action from `probabilities`."""
         policy = self.probabilities(view)
-        return rng.choices(list(policy), list(policy.values()))[0]
+        return draw_action(policy, rng)
 
     def probabilities(self, view: View) -> Mapping[Action, float]:
         """Return the probability of each action that it might take. Asking changes nothing."""

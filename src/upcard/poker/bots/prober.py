@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from random import Random
 from typing import Any
 
-from upcard.core.bot import Bot
+from upcard.core.bot import Bot, draw_action
 from upcard.poker.leaks.situations import SIZE_BANDS
 from upcard.poker.rules import FOLD, Action, View, bid, discard
 
@@ -29,8 +29,7 @@ class Prober(Bot):
     def act(self, view: View, rng: Random) -> Action:
         """Draw an action from its `probabilities`."""
         chances = self.probabilities(view)
-        [action] = rng.choices(list(chances), list(chances.values()))
-        return action
+        return draw_action(chances, rng)
 
     def probabilities(self, view: View) -> Mapping[Action, float]:
         """Return the chance of each action. Sizes that the rules make equal are one action."""

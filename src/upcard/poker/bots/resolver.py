@@ -27,7 +27,7 @@ from typing import Literal
 
 import numpy as np
 
-from upcard.core.bot import Bot
+from upcard.core.bot import Bot, draw_action
 from upcard.core.cards import parse_cards
 from upcard.core.errors import SettingError
 from upcard.core.game import Game
@@ -153,7 +153,7 @@ class Resolver(Bot):
         solved = self._solved_policy(view, hands)
         weights = solved.of_only_hand() if solved else {_instant_action(view, rng): 1.0}
         self._decisions.take(view, self.clock)
-        return rng.choices(list(weights), list(weights.values()))[0]
+        return draw_action(weights, rng)
 
     def probabilities(self, view: View) -> Mapping[Action, float] | None:
         """Return the probability of each action that it might take. Asking changes nothing.

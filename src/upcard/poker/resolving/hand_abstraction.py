@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from upcard.poker.combos import all_combos, combo_index, mask_of
+from upcard.poker.combos import all_combos, combo_index, live_combos
 from upcard.poker.range_policy import Hands
 from upcard.poker.solver.cfr import Numbers
 from upcard.poker.solver.runouts import BoardTree
@@ -42,7 +42,7 @@ class StreetHands:
     def __init__(
         self, board: Sequence[int], sizes: Sequence[int], ranges: Sequence[Numbers]
     ) -> None:
-        self.is_live = [(all_combos(size).mask & mask_of(board)) == 0 for size in sizes]
+        self.is_live = [live_combos(size, board) for size in sizes]
         self._hand_of_combo: list[NDArray[np.intp]] = []
         multiplicities = []
         for size, weights, is_live in zip(sizes, ranges, self.is_live, strict=True):

@@ -132,7 +132,9 @@ class StreetModel:
             (first, second),
             betting.inputs(self.hands.runouts.sizes)[None],
         )
-        any_hand = _FREE_SHARE_AT_A_START * _normalised(self.hands.is_live[self.opponent] * 1.0)
+        any_hand = _FREE_SHARE_AT_A_START * _normalised(
+            self.hands.is_live[self.opponent].astype(float)
+        )
         promise = Promise(any_hand, (evs[self.opponent][0] - 0.5) * self.rules.pot)
         return self.solved(SubgameRoot(), ranges, promise, solve)
 

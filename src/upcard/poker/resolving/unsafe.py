@@ -25,7 +25,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from upcard.poker.combos import all_combos, combo_index, mask_of
+from upcard.poker.combos import all_combos, combo_index, live_combos
 from upcard.poker.range_policy import Hands, RangePolicy
 from upcard.poker.resolving.hand_abstraction import StreetHands
 from upcard.poker.resolving.streets import (
@@ -289,7 +289,7 @@ def _nearest(candidates: Strengths, strengths: Strengths) -> NDArray[np.intp]:
 
 def _without_rare_hands(weights: Numbers, hole_size: int, board: Sequence[int]) -> Numbers:
     """Scale a range so that its likeliest hand weighs 1, and drop blocked and very rare hands."""
-    is_live = (all_combos(hole_size).mask & mask_of(board)) == 0
+    is_live = live_combos(hole_size, board)
     live = weights * is_live
     live /= live.max() or 1
     return np.where(live >= _MIN_WEIGHT, live, 0)

@@ -18,7 +18,7 @@ import numpy as np
 
 from upcard.core.cards import parse_cards
 from upcard.core.errors import InputWarning, printable
-from upcard.poker.combos import all_combos, combo_index, mask_of
+from upcard.poker.combos import all_combos, combo_index, live_combos
 from upcard.poker.ranges import Range
 from upcard.poker.reviews.heads_up import HeadsUpPot, PlayedStreet
 from upcard.poker.reviews.results import ReviewedDecision
@@ -97,7 +97,7 @@ class _PotAnalysis:
     def _on_board(self, board: str, player: int) -> Numbers:
         """Return a range as a spot file will have it. The player's own has the real hand."""
         known = parse_cards(board)
-        weights: Numbers = self._ranges[player] * (all_combos(2).mask & mask_of(known) == 0)
+        weights: Numbers = self._ranges[player] * live_combos(2, known)
         weights = (weights / (weights.max() or 1)).round(_DECIMALS)
         if player == self._pot.player:
             own = combo_index(parse_cards(self._pot.hole))

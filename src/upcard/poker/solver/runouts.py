@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from upcard.core.cards import DECK_SIZE
 from upcard.poker import isomorphism
-from upcard.poker.combos import all_combos, mask_of
+from upcard.poker.combos import all_combos, live_combos
 from upcard.poker.isomorphism import IDENTITY, PERMUTATIONS, SuitPermutation, WeightedCombos
 from upcard.poker.solver.cfr import Numbers
 from upcard.poker.solver.deals import (
@@ -33,8 +33,7 @@ from upcard.poker.solver.strengths import boost_draws, hand_strengths
 def symmetries_of(board: Sequence[int], ranges: Iterable[WeightedCombos]) -> list[SuitPermutation]:
     """Return the symmetries of a board and of the hands that it leaves, without the identity."""
     live_ranges = (
-        (size, np.where(all_combos(size).mask & mask_of(board), 0.0, weights))
-        for size, weights in ranges
+        (size, np.where(live_combos(size, board), weights, 0.0)) for size, weights in ranges
     )
     return isomorphism.symmetries([board], live_ranges, among=PERMUTATIONS[1:])
 
@@ -76,7 +75,7 @@ class BoardTree:
         self.sizes = sizes
         self.symmetries = symmetries
         self.combos = [
-            np.flatnonzero((weights > 0) & ((all_combos(size).mask & mask_of(board)) == 0))
+            np.flatnonzero((weights > 0) & live_combos(size, board))
             for size, weights in zip(sizes, ranges, strict=True)
         ]
         self.weights = [ranges[player][self.combos[player]] for player in (0, 1)]

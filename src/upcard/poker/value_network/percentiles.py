@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from upcard.core.cards import DECK_SIZE
 from upcard.jit.kernels import i64, kernel, u64
 from upcard.jit.simd_floats import LANES, FloatArray, add_to, load
-from upcard.poker.combos import BOARD_SIZE, all_combos, mask_of
+from upcard.poker.combos import BOARD_SIZE, all_combos, live_combos
 from upcard.poker.evaluator.tables import STRONGEST
 from upcard.poker.solver.deals import BOARD, Records, Strengths
 from upcard.poker.solver.strengths import hand_strengths
@@ -77,7 +77,7 @@ def _after_cards(
     board: Sequence[int], cards: int, hands: Sequence[NDArray[np.uint8]]
 ) -> list[_Percentiles]:
     """Return the percentiles of each array of hands, over all deals of some more cards."""
-    runouts = _runouts(cards)[(all_combos(cards).mask & mask_of(board)) == 0]
+    runouts = _runouts(cards)[live_combos(cards, board)]
     levels = np.empty((len(runouts), STRONGEST + 1), np.uint16)
     _find_levels(hand_strengths(board, runouts, _two_card_hands()), levels)
     found = []

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from upcard.core.bot import draw_action
 from upcard.core.errors import InputError
 from upcard.learn.network import Network, boltzmann_actions
 from upcard.learn.sparse_network import SparseNetwork
@@ -93,7 +94,7 @@ class PolicyBot(BatchBot):
         if len(view.actions) == 1:
             return view.actions[0]
         probabilities = self.probabilities(view)
-        return rng.choices(list(probabilities), list(probabilities.values()))[0]
+        return draw_action(probabilities, rng)
 
     def act_in_batch(self, games: Records, rng: np.random.Generator) -> NDArray[Any]:
         """Return an action drawn from the policy for each game."""

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.random import Generator
 
 from upcard.core.cards import DECK_SIZE
-from upcard.poker.combos import all_combos, mask_of, with_third_card
+from upcard.poker.combos import live_combos, with_third_card
 from upcard.poker.evaluator.tables import SUIT_COUNT
 from upcard.poker.rules.streets import FLOP_BOARD, HOLE_CARDS, HOLE_CARDS_WITH_THIRD, RIVER_BOARD
 from upcard.poker.solver.betting import BetSize, BetSizes
@@ -91,7 +91,7 @@ def _sampled_range(board: Sequence[int], hand_size: int, rng: Generator) -> Numb
     weights = _preflop_range(rng)[CELL_OF_COMBO]
     if hand_size == HOLE_CARDS_WITH_THIRD:
         weights = with_third_card(weights)
-    weights = weights * ((all_combos(hand_size).mask & mask_of(board)) == 0)
+    weights = weights * live_combos(hand_size, board)
     # A rare hand is kept more often than its weight says, and weighs less for it.
     chances = np.sqrt(weights)
     chances = (chances * _log_uniform(*_HANDS_IN_A_RANGE, rng) / chances.sum()).clip(max=1)

@@ -1,3 +1,4 @@
+import gc
 import json
 import shlex
 
@@ -6,6 +7,9 @@ from hypothesis import settings
 from typer.testing import CliRunner
 
 from upcard.cli.app import app
+
+# As in the command itself. Numba and JAX leave millions of objects for each collection to search.
+gc.set_threshold(100_000)
 
 # A first call may compile, and a run must not depend on luck.
 settings.register_profile("upcard", deadline=None, derandomize=True)

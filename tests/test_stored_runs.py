@@ -120,7 +120,8 @@ def test_a_stopped_run_ends_as_the_unbroken_one_did(kind, version, cli, tmp_path
 def test_a_stopped_solve_of_many_flops_ends_as_a_fresh_one_does(cli):
     shutil.copytree(DATA / "runs" / "solve-flops-2-stopped", "run")
     result = upcard.resume("run")
-    fresh = poker.solve_flops(result.spot, ["Kd7h2c", "9s8s2d:3"], iterations=20, bits=16)
+    as_stored = {"iterations": 20, "bits": 16, "lookahead": False}
+    fresh = poker.solve_flops(result.spot, ["Kd7h2c", "9s8s2d:3"], **as_stored)
     assert result.ev == pytest.approx(fresh.ev, abs=0.01)
 
 

@@ -129,7 +129,7 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> object:
-    # Loaded on first use, so that `import upcard` and `upcard --help` do not wait for Numba.
+    # Loaded on first use, so that `import upcard` and `upcard --help` do not wait for NumPy.
     if name in _PACKAGES:
         return import_module(f"upcard.{name}")
     for home, names in _HOMES.items():

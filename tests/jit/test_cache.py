@@ -51,6 +51,12 @@ def test_a_kernel_compiles_once_until_a_callee_or_a_flag_changes(run, tmp_path):
     assert run()[0] == "22"
 
 
+def test_a_new_cache_borrows_from_the_shared_folder_and_then_does_without_it(run, tmp_path):
+    sharing = {cache.SHARED_FOLDER_VARIABLE: str(tmp_path / "shared")}
+    assert "Compiling" in run(**sharing, UPCARD_CACHE_DIR=str(tmp_path / "first"))[1]
+    assert run(**sharing) == run() == ("21", "")
+
+
 def test_an_edit_that_a_kernel_does_not_depend_on_compiles_nothing(run, tmp_path):
     run()
     unrelated = "# A comment.\n" + CALLEE.format(1) + "@inline\ndef other(x): return x\n"
@@ -97,3 +103,11 @@ def test_the_oldest_entries_go_when_the_folder_is_full_and_nothing_else(tmp_path
         os.utime(cache.kernel_folder() / f"{name}.kernel", (age, age))
     assert [name for name in "abcde" if cache.read_entry(name)] == ["c", "d", "e"]
     assert users_file.exists()
+
+
+@pytest.mark.parametrize("command", ["range 15%", "bots", "bot new"])
+def test_a_command_that_needs_no_kernel_does_not_import_numba(command, tmp_path):
+    words = [sys.executable, "-X", "importtime", "-m", "upcard", *command.split()]
+    done = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert ("numpy" in imported, "numba" in imported) == (True, False)

@@ -9,6 +9,7 @@ import sys
 import time
 
 import numpy as np
+import psutil
 import pytest
 
 import upcard
@@ -155,14 +156,23 @@ def test_blocks_that_ended_behind_a_slow_one_are_not_played_again(cli, tmp_path)
             while f'"early.{len(marks) // 2 - 1}"'.encode() not in saved(tmp_path / "cut"):
                 assert process.poll() is None
                 time.sleep(0.05)
+            workers = psutil.Process(process.pid).children(recursive=True)
         finally:
             process.kill()
+    while any(map(is_running, workers)):
+        time.sleep(0.05)
     hold.unlink()
-    time.sleep(1)  # Its workers end within half of that.
     signed.unlink()
     assert cli.json("resume cut --workers 1") | {"run": 0} == whole | {"run": 0}
     assert signed.read_text().split() == marks[:2]
     assert outcome(tmp_path / "cut") == outcome(tmp_path / "whole")
+
+
+def is_running(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 def saved(folder):

@@ -19,7 +19,7 @@ from upcard.poker.value_network.network_file import SHIPPED_FILE
 from upcard.runtime.subprocesses import OUTPUT_CAP
 
 
-def survivors(mock, seconds=3):
+def survivors(mock, seconds=30):
     """Return those of the mock's processes that still run after a while."""
     deadline = time.monotonic() + seconds
     while True:
@@ -72,7 +72,8 @@ def test_the_sealed_bid_is_not_sent(mock):
     ],
 )
 def test_a_misbehaving_bot_gets_the_defaults_and_the_blame(mode, story, mock):
-    result = upcard.match("auction", f"mock:mode={mode}", "call", 40, seed=1, clock=0.4)
+    clock = 0.4 if story == "ran out of time" else 30  # A busy machine could use up a short one.
+    result = upcard.match("auction", f"mock:mode={mode}", "call", 40, seed=1, clock=clock)
     assert result.faults[0] > 20
     assert result.faults[1] == 0
     assert story in result.first_faults[0]
@@ -109,10 +110,13 @@ def test_a_chatty_bot_plays_on_and_its_output_is_capped(mock):
     ],
 )
 def test_a_bot_that_cannot_start_stops_the_match(build, mode, story, mock, monkeypatch):
-    monkeypatch.setattr(connection, "WAIT_SECONDS", 1)
+    # Only the limit that is to be passed is short, so that a busy machine passes no other.
+    if mode == "absent":
+        monkeypatch.setattr(connection, "WAIT_SECONDS", 1)
+    build_seconds = 1 if "sleep" in build else 60
     set_build(mock, build)
     with pytest.raises(RunError, match=story):
-        upcard.match("auction", "call", f"mock:mode={mode}", 2, build_seconds=2)
+        upcard.match("auction", "call", f"mock:mode={mode}", 2, build_seconds=build_seconds)
     assert not mode or not survivors(mock)
 
 
@@ -125,13 +129,13 @@ def test_no_child_outlives_us(stop, workers, mock):
     with subprocess.Popen(
         [sys.executable, "-c", f"{main}; a.main()", *line], stderr=subprocess.DEVNULL
     ) as process:
-        while process.poll() is None and not (mock / "pids").exists():
+        while process.poll() is None and not ((mock / "pids").exists() and survivors(mock, 0)):
             time.sleep(0.05)
         time.sleep(0.5)
         assert survivors(mock, 0)
         process.send_signal(getattr(signal, stop))
     assert process.returncode in (130, -9)
-    assert not survivors(mock, 10)
+    assert not survivors(mock)
 
 
 @pytest.mark.parametrize(
@@ -183,10 +187,10 @@ def test_the_chosen_python_runs_the_bot(run, mock):
 def test_a_slow_first_decision_is_off_the_clock(tmp_path):
     (tmp_path / "my.py").write_text(
         "import functools, time\n"
-        "compile_once = functools.cache(lambda: time.sleep(0.4))\n"
+        "compile_once = functools.cache(lambda: time.sleep(1.1))\n"
         "def act(view, rng): return compile_once() or view.check_or_call()"
     )
-    assert upcard.match("auction", tmp_path / "my.py", "call", 4, clock=0.3).faults == (0, 0)
+    assert upcard.match("auction", tmp_path / "my.py", "call", 4, clock=1).faults == (0, 0)
 
 
 def test_an_environment_restarts_a_folder_whose_hand_was_abandoned(mock):

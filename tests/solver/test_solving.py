@@ -345,7 +345,11 @@ def test_a_leaf_evaluator_that_loses_chips_is_made_to_share_the_pot():
         )
 
     spot = TURN.replace(streets=1)
-    fair, short = (poker.solve(spot, iterations=3, leaf_evaluator=share_of(p)) for p in (0.5, 0.4))
+    # Many actions tie exactly here, and looking ahead would let rounding choose among them.
+    fair, short = (
+        poker.solve(spot, iterations=3, lookahead=False, leaf_evaluator=share_of(part))
+        for part in (0.5, 0.4)
+    )
     assert short.exploitability == pytest.approx(fair.exploitability, rel=1e-3)
     assert short.at().ip.total.ev == pytest.approx(short.ev[1], abs=1e-3)
 

@@ -150,8 +150,8 @@ def main() -> None:
     output.tolerate_any_encoding()
     interrupts.start_watchdog()
     _start_a_process_for_python_files(sys.argv[1:])
-    # Importing Numba makes many objects that are never freed. Searching them for garbage, as they
-    # are made and again at exit, would take a quarter of a short command's time.
+    # Imports, and Numba's above all, make many objects that are never freed. Searching them for
+    # garbage, as they are made and again at exit, would take a quarter of a short command's time.
     gc.set_threshold(_GC_THRESHOLD)
     try:
         app(prog_name="upcard")

@@ -14,6 +14,12 @@ from pathlib import Path
 MAX_BYTES = 500_000_000
 """The size of the folder beyond which the oldest entries are removed."""
 
+SHARED_FOLDER_VARIABLE = "UPCARD_SHARED_KERNELS"
+"""Names a second folder, which lends its entries and is given new ones.
+
+A bundle is made with the user's own as that, so the next bundle need not compile them again.
+"""
+
 COMPILING_NOTE = "Compiling what this needs. It takes a few seconds, and is kept for next time."
 """What is logged when an entry is missing."""
 
@@ -37,17 +43,31 @@ def kernel_folder() -> Path:
 
 def read_entry(name: str) -> bytes | None:
     """Return what was written under `name`, or None if it is missing or damaged."""
+    data = _read(kernel_folder(), name)
+    shared = os.environ.get(SHARED_FOLDER_VARIABLE)
+    if data is None and shared and (data := _read(Path(shared), name)):
+        _write(kernel_folder(), name, data)
+    return data
+
+
+def write_entry(name: str, data: bytes) -> None:
+    """Keep `data` under `name`. Other processes may read and write the folder at the same time."""
+    _write(kernel_folder(), name, data)
+    if shared := os.environ.get(SHARED_FOLDER_VARIABLE):
+        with contextlib.suppress(OSError):
+            _write(Path(shared), name, data)
+
+
+def _read(folder: Path, name: str) -> bytes | None:
     try:
-        contents = (kernel_folder() / f"{name}{_SUFFIX}").read_bytes()
+        contents = (folder / f"{name}{_SUFFIX}").read_bytes()
     except OSError:
         return None
     checksum, data = contents[:_HASH_BYTES], contents[_HASH_BYTES:]
     return data if hashlib.sha256(data).digest() == checksum else None
 
 
-def write_entry(name: str, data: bytes) -> None:
-    """Keep `data` under `name`. Other processes may read and write the folder at the same time."""
-    folder = kernel_folder()
+def _write(folder: Path, name: str, data: bytes) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     temporary = folder / f"{secrets.token_hex(8)}{_SUFFIX}"
     temporary.write_bytes(hashlib.sha256(data).digest() + data)

@@ -32,8 +32,9 @@ def address_of(function: Any, *arguments: np.dtype[Any], returns_number: bool) -
     Raises:
         InputError: Numba cannot compile the function.
     """
+    numba_internals = internals()
     try:
-        address: int = internals().compiled_address(function, arguments, returns_number)
+        address: int = numba_internals.compiled_address(function, arguments, returns_number)
     except Exception as error:  # Numba raises many kinds, and not all of them are its own.
         file = inspect.getfile(function)
         line = re.search(rf'{re.escape(Path(file).name)}(?:", line | \()(\d+)', str(error))

@@ -34,6 +34,7 @@ from upcard.catalog.trial import opened_in_trial
 from upcard.core.errors import InputError, RunError
 from upcard.core.game import Game
 from upcard.core.results import json_of
+from upcard.jit import cache
 from upcard.jobs.bot_folders import RUN_COMMAND
 from upcard.jobs.starters import TEMPLATES
 from upcard.poker.blueprint.shipped import SHIPPED_FOLDER
@@ -250,6 +251,7 @@ def _step(purpose: str, command: list[str], folder: Path) -> None:
     environment = {
         name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")
     }
+    environment[cache.SHARED_FOLDER_VARIABLE] = str(cache.kernel_folder())
     process = Subprocess(command, folder, environment)
     if process.finish(_STEP_SECONDS) == 0:
         return

@@ -197,8 +197,10 @@ def _look_up_flushes(
             mask = u64(0)
             for position in range(size):
                 mask = scalar(mask | CARD_MASK[cards[hand * u64(size) + u64(position)]])
-            for suit in range(SUIT_COUNT):
-                strengths[hand] = max(strengths[hand], flush_strength(mask, suit))
+            flush = u64(0)
+            for suit in range(SUIT_COUNT):  # Only one suit has a flush, and the others give 0.
+                flush = scalar(flush | u64(flush_strength(mask, suit)))
+            strengths[hand] = max(u64(strengths[hand]), flush)
 
 
 @inline

@@ -11,8 +11,8 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
-unregistered_helpers: list[Callable[..., Any]] = []
-"""The functions under `kernel_helper` that Numba has not been told of yet."""
+unregistered_helpers: list[tuple[Callable[..., Any], bool]] = []
+"""The helpers that Numba has not been told of yet, and whether each must be inlined."""
 
 
 def internals() -> Any:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from upcard.jit.deferred import declared
-from upcard.jit.kernels import i64, inline, u64
+from upcard.jit.kernels import i64, kernel_helper, u64
 
 _intrinsic = declared(__name__)
 
@@ -24,7 +24,7 @@ arithmetic on a condition back into a branch.
 """
 
 
-@inline
+@kernel_helper
 def only_if(condition: bool, word: int) -> int:
     """Return `word` or 0, without a branch to mispredict."""
     return u64(word) & scalar(u64(-i64(condition)))

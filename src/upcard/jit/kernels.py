@@ -10,6 +10,7 @@ above it must check the input.
 | `short_kernel` | One that ends within microseconds, where releasing the GIL would cost too much |
 | `inline` | A small function that is compiled into its callers, and that Python may also call |
 | `kernel_helper` | The same for a function that only kernels call. It compiles faster |
+| `large_helper` | A helper that is too long, or too seldom run, to be copied into every caller |
 | `slicing_helper` | A helper that returns part of an array |
 """
 
@@ -50,7 +51,13 @@ def kernel_helper(function: _Function) -> _Function:
     It gets no wrapper for Python and no machine code of its own, which take most of the time to
     compile. If Python calls it anyway, it runs as plain Python.
     """
-    unregistered_helpers.append(function)
+    unregistered_helpers.append((function, True))
+    return function
+
+
+def large_helper(function: _Function) -> _Function:
+    """Like `kernel_helper`, but let the compiler keep one copy that is called from each place."""
+    unregistered_helpers.append((function, False))
     return function
 
 

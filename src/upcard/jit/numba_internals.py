@@ -98,11 +98,11 @@ def call_compiled(context: Any, builder: Any, address: Any, types: Any, argument
 
 def _register_helpers() -> None:
     """Let kernels call the helpers, which get machine code only as a part of theirs."""
-    register = numba.extending.register_jitable(
-        pipeline_class=_InlineOnlyCompiler, forceinline=True, **_KERNEL_OPTIONS
-    )
     while unregistered_helpers:
-        register(unregistered_helpers.pop())
+        function, must_inline = unregistered_helpers.pop()
+        numba.extending.register_jitable(
+            pipeline_class=_InlineOnlyCompiler, forceinline=must_inline, **_KERNEL_OPTIONS
+        )(function)
 
 
 class _InlineOnlyLibrary(codegen.JITCodeLibrary):

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from upcard.core.seeds import Key, stream_key
 from upcard.jit.intrinsics import high_product
-from upcard.jit.kernels import entry_point, inline, kernel, short_kernel, u64
+from upcard.jit.kernels import entry_point, inline, kernel, kernel_helper, short_kernel, u64
 
 _GOLDEN_GAMMA = u64(0x9E3779B97F4A7C15)
 _MULTIPLIERS = u64(0xBF58476D1CE4E5B9), u64(0x94D049BB133111EB)
@@ -74,7 +74,7 @@ class Stream(random.Random):
         self._key, self._number, self._drawn, self.gauss_next = state
 
 
-@inline
+@kernel_helper
 def _mix64(bits: int) -> int:
     bits = (bits ^ (bits >> u64(30))) * _MULTIPLIERS[0]
     bits = (bits ^ (bits >> u64(27))) * _MULTIPLIERS[1]

@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from upcard.jit.kernels import inline, u64
+from upcard.jit.kernels import inline, kernel_helper, u64
 from upcard.poker.combos import all_combos, combo_index
 from upcard.poker.evaluator.tables import MASK_BITS_PER_SUIT, RANK_COUNT, SUIT_COUNT
 
@@ -110,7 +110,7 @@ class InterchangeableSuits:
         """For each suit, the one before it in its class. `orbit_size` takes it."""
 
 
-@inline
+@kernel_helper
 def _ranks_in_suit(mask: int, suit: int) -> int:
     return (mask >> u64(MASK_BITS_PER_SUIT * suit)) & u64((1 << MASK_BITS_PER_SUIT) - 1)
 

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from upcard.core.errors import InputError
 from upcard.core.progress import OnProgress, Progress
-from upcard.jit.kernels import inline, kernel, u64
+from upcard.jit.kernels import kernel, kernel_helper, u64
 from upcard.poker.equities.matchup import (
     DEALT,
     EVERY_DEAL_CONFLICTS,
@@ -146,7 +146,7 @@ def _possible_deals(players: tuple[SparseRange, ...], numbers: range) -> _Multiw
     return _MultiwayDeals(key, mask, np.ascontiguousarray(hands.T), weight[hands].prod(axis=0))
 
 
-@inline
+@kernel_helper
 def _settle_pots(
     hands: NDArray[np.intp], multiplicity: NDArray[np.uint8], block: _BoardBlock
 ) -> int:

@@ -25,7 +25,7 @@ from upcard.core.cards import DECK_SIZE
 from upcard.core.errors import InputError
 from upcard.core.progress import OnProgress
 from upcard.jit.intrinsics import trailing_zeros
-from upcard.jit.kernels import inline, kernel, u64
+from upcard.jit.kernels import kernel, kernel_helper, u64
 from upcard.poker.combos import all_combos, combo_index
 from upcard.poker.equities.matchup import EVERY_DEAL_CONFLICTS, Matchup, Tally
 from upcard.poker.equities.runouts import CanonicalRunouts, over_canonical_runouts, sum_over_runouts
@@ -203,7 +203,7 @@ def _sweep_chunk(hands: _SweepHands, runouts: CanonicalRunouts) -> NDArray[np.fl
     return sums
 
 
-@inline
+@kernel_helper
 def _sort_by_strength(
     hands: _SweepHands, board_key: int, board_mask: int, scratch: _SweepScratch
 ) -> None:
@@ -224,7 +224,7 @@ def _sort_by_strength(
         scratch.strengths_seen[strength // u64(_WORD_BITS)] |= u64(1) << strength % u64(_WORD_BITS)
 
 
-@inline
+@kernel_helper
 def _blocked_weight(ids: NDArray[np.uint16], size: int, passed: NDArray[np.float64]) -> float:
     """Return the weight of the passed hands that share a card with the hand of these subsets."""
     if size == 2:
@@ -236,7 +236,7 @@ def _blocked_weight(ids: NDArray[np.uint16], size: int, passed: NDArray[np.float
     return weight
 
 
-@inline
+@kernel_helper
 def _credit_hands(
     hands: _SweepHands,
     scratch: _SweepScratch,
@@ -256,7 +256,7 @@ def _credit_hands(
         hand = scratch.next_hand[hand]
 
 
-@inline
+@kernel_helper
 def _add_to_first_three(
     passed: NDArray[np.float64], ids: NDArray[np.uint16], weight: float
 ) -> None:
@@ -267,7 +267,7 @@ def _add_to_first_three(
     passed[third] += weight
 
 
-@inline
+@kernel_helper
 def _pass_hands(hands: _SweepHands, scratch: _SweepScratch, seat: int, strength: int) -> float:
     """Add a seat's hands of one strength to its passed weights. Return their total weight."""
     hand = scratch.first_hand[seat, strength]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from upcard.core.seeds import Key
 from upcard.jit.intrinsics import bit_count, high_product, scalar, trailing_zeros
-from upcard.jit.kernels import i64, inline, kernel, u64
+from upcard.jit.kernels import i64, kernel, kernel_helper, u64
 from upcard.jit.streams import next_bits, open_stream
 from upcard.poker.equities.weighted_sampling import ComboPools, pick_by_weight, pool_span
 from upcard.poker.evaluator.incremental import Hand, join, strength_of
@@ -41,14 +41,14 @@ def run_heads_up_trials(
     return counts
 
 
-@inline
+@kernel_helper
 def _pick_uniformly(span: tuple[int, int], bits: int) -> tuple[int, int]:
     """Return a pick from a pool, and the random bits left over. 64 are enough for three picks."""
     start, size = span
     return start + high_product(bits, size), bits * size
 
 
-@inline
+@kernel_helper
 def _attempt_deals(pools: ComboPools, picks: _Picks, stream: int) -> tuple[int, int]:
     """Attempt 64 deals. Return a bit for each that has no card twice, and the advanced stream."""
     spans = (
@@ -85,7 +85,7 @@ def _attempt_deals(pools: ComboPools, picks: _Picks, stream: int) -> tuple[int, 
     return accepted, stream
 
 
-@inline
+@kernel_helper
 def _hand_at(pools: ComboPools, pick: int) -> Hand:
     return pools.key[pick], pools.mask[pick]
 

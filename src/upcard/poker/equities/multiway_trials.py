@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from upcard.core.seeds import Key
-from upcard.jit.kernels import i64, inline, kernel, u64
+from upcard.jit.kernels import i64, kernel, kernel_helper, u64
 from upcard.jit.streams import open_stream
 from upcard.poker.equities.weighted_sampling import (
     ComboPools,
@@ -139,7 +139,7 @@ def _run_pilot(plan: DealingPlan, key: Key, needed: int, block: TrialBlock) -> i
     return accepted
 
 
-@inline
+@kernel_helper
 def _complete_boards(
     plan: DealingPlan, block: TrialBlock, live_count: int, showdown: _ShowdownScratch
 ) -> None:
@@ -154,7 +154,7 @@ def _complete_boards(
             showdown.board_mask[index] |= plan.pools.mask[pick]
 
 
-@inline
+@kernel_helper
 def _find_winners(
     plan: DealingPlan, block: TrialBlock, live_count: int, showdown: _ShowdownScratch
 ) -> None:
@@ -176,7 +176,7 @@ def _find_winners(
             showdown.winners[index] += strengths[index] == showdown.best[index]
 
 
-@inline
+@kernel_helper
 def _add_outcomes(
     plan: DealingPlan,
     block: TrialBlock,

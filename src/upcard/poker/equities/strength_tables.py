@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from upcard.core.errors import InputError, quoted
 from upcard.core.seeds import Key
-from upcard.jit.kernels import inline, kernel, u64
+from upcard.jit.kernels import kernel, kernel_helper, u64
 from upcard.jit.streams import next_below, next_uniform, open_stream
 from upcard.poker.combos import as_hand, mask_of
 from upcard.poker.equities.variant_showdowns import AHEAD, BEHIND, LEVEL
@@ -113,12 +113,12 @@ def _enumerated_table(query: StrengthQuery) -> StrengthTable:
     return table
 
 
-@inline
+@kernel_helper
 def _hand_at(holdings: SparseRange, index: int) -> Hand:
     return holdings.key[u64(index)], holdings.mask[u64(index)]
 
 
-@inline
+@kernel_helper
 def _standing(our_strength: int, their_strength: int) -> int:
     """Return `AHEAD`, `LEVEL` or `BEHIND`, without a branch to mispredict."""
     return u64(LEVEL + (our_strength < their_strength) - (our_strength > their_strength))
@@ -149,7 +149,7 @@ def _enumerate_cases(
         table[now, BEHIND] += weight * behind
 
 
-@inline
+@kernel_helper
 def _weighted_choice(cumulative_weight: NDArray[np.float64], fraction: float) -> int:
     """Return, by binary search, the first index past a `fraction` of the total weight."""
     low, high = 0, len(cumulative_weight) - 1

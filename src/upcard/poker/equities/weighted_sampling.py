@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from upcard.jit.intrinsics import high_product, only_if
-from upcard.jit.kernels import inline, kernel, u64
+from upcard.jit.kernels import kernel, kernel_helper, u64
 from upcard.jit.streams import next_bits, next_uniform
 from upcard.poker.equities.matchup import offsets
 from upcard.poker.sparse_range import SparseRange
@@ -107,13 +107,13 @@ def _build_alias_table(
     keep_chance[lightest_first[heavy]] = 1
 
 
-@inline
+@kernel_helper
 def pool_span(pools: ComboPools, pool: int) -> tuple[int, int]:
     """Return where a pool starts, and its number of combos."""
     return pools.start[pool], pools.start[pool + 1] - pools.start[pool]
 
 
-@inline
+@kernel_helper
 def pick_by_weight(pools: ComboPools, span: tuple[int, int], stream: int) -> tuple[int, int]:
     """Draw from the pool with this `pool_span`. Return the pick and the advanced stream."""
     start, size = span
@@ -124,7 +124,7 @@ def pick_by_weight(pools: ComboPools, span: tuple[int, int], stream: int) -> tup
     return pick ^ only_if(takes_alias, pick ^ pools.alias[pick]), stream
 
 
-@inline
+@kernel_helper
 def _draw_once(
     pools: ComboPools,
     pool: int,
@@ -151,7 +151,7 @@ def _draw_once(
     return count, stream
 
 
-@inline
+@kernel_helper
 def draw_or_reject(
     pools: ComboPools, pool: int, block: TrialBlock, live_count: int, stream: int
 ) -> tuple[int, int]:
@@ -162,7 +162,7 @@ def draw_or_reject(
     return _draw_once(pools, pool, block, block.live[:live_count], block.live, True, stream)
 
 
-@inline
+@kernel_helper
 def draw_until_fit(
     pools: ComboPools, pool: int, block: TrialBlock, live_count: int, stream: int
 ) -> int:
@@ -174,7 +174,7 @@ def draw_until_fit(
     return stream
 
 
-@inline
+@kernel_helper
 def draw_with_importance(
     pools: ComboPools, pool: int, block: TrialBlock, live_count: int, stream: int
 ) -> tuple[int, int]:

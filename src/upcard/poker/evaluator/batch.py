@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 
 from upcard.core.cards import DECK_SIZE
 from upcard.jit.intrinsics import scalar, trailing_zeros
-from upcard.jit.kernels import i64, inline, kernel, u64
+from upcard.jit.kernels import i64, kernel, kernel_helper, u64
 from upcard.jit.simd_bytes import (
     LANES,
     ROW_BYTES,
@@ -133,14 +133,14 @@ def _run_kernel(hands: _Bytes, scratch: _BatchScratch, strengths: Strengths) -> 
     return _evaluate_blocks(cards, hands.shape[1], scratch, strengths)
 
 
-@inline
+@kernel_helper
 def _look_up_by_ranks(scratch: _BatchScratch, first: int, count: int, strengths: Strengths) -> None:
     for offset in range(count):
         hand = u64(first + offset)
         strengths[hand] = unsuited_strength(scalar(scratch.low_keys[hand]), scratch.high_keys[hand])
 
 
-@inline
+@kernel_helper
 def _sum_key_pieces(
     size: int, first: int, scratch: _BatchScratch, previous_block: Strengths
 ) -> tuple[int, int]:
@@ -174,7 +174,7 @@ def _sum_key_pieces(
     return nonzero_mask((suits_0 | suits_1) & _FLUSH_BITS), nonzero_mask(invalid)
 
 
-@inline
+@kernel_helper
 def _combine_key_pieces(scratch: _BatchScratch) -> None:
     pieces = scratch.key_pieces
     for hand in range(_BLOCK_HANDS):
@@ -184,7 +184,7 @@ def _combine_key_pieces(scratch: _BatchScratch) -> None:
         scratch.high_keys[hand] = pieces[_HIGH_0 + hand] + _PIECE_BASE * pieces[_HIGH_1 + hand]
 
 
-@inline
+@kernel_helper
 def _look_up_flushes(
     cards: _Bytes, size: int, flushes: NDArray[np.uint64], strengths: Strengths
 ) -> None:
@@ -203,7 +203,7 @@ def _look_up_flushes(
             strengths[hand] = max(u64(strengths[hand]), flush)
 
 
-@inline
+@kernel_helper
 def _run_pipeline(cards: _Bytes, size: int, scratch: _BatchScratch, strengths: Strengths) -> int:
     """In each round, sum the keys of one block and look up the previous block.
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from upcard.jit.intrinsics import trailing_zeros
-from upcard.jit.kernels import inline, u64
+from upcard.jit.kernels import inline, kernel_helper, u64
 from upcard.poker.evaluator.tables import (
     ALL_RANKS,
     CARD_KEY,
@@ -121,7 +121,7 @@ def overlap(first: Hand, second: Hand) -> bool:
     return u64(first_mask) & u64(second_mask) != 0
 
 
-@inline
+@kernel_helper
 def _suits_with_at_least(key: int, count: int) -> int:
     """Return the top bit of the counter of each suit that has `count` cards or more."""
     # Every counter is raised by so much that it reaches its top bit at `count` cards.
@@ -129,21 +129,21 @@ def _suits_with_at_least(key: int, count: int) -> int:
     return raised & u64(SUIT_COUNTER_TOP_BIT * _ONE_OF_EACH_SUIT)
 
 
-@inline
+@kernel_helper
 def unsuited_strength(low_key: int, high_key: int) -> int:
     """Return the strength of a hand without a flush, by the perfect hash of its ranks."""
     strength: int = UNSUITED_STRENGTH[u64(HIGH_START[high_key] + LOW_OFFSET[low_key])]
     return strength
 
 
-@inline
+@kernel_helper
 def strength_by_ranks(hand: Hand) -> int:
     """Return the strength that a hand would have if flushes did not count."""
     key, _ = hand
     return unsuited_strength(u64(key) >> u64(LOW_KEY_SHIFT), u64(key) & u64(HIGH_KEY_MASK))
 
 
-@inline
+@kernel_helper
 def flush_strength(mask: int, suit: int) -> int:
     """Return the strength of a hand's flush or straight flush in one suit, or 0 if it has none."""
     ranks = (u64(mask) >> u64(MASK_BITS_PER_SUIT) * u64(suit)) & u64(ALL_RANKS)

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from upcard.core.cards import DECK_SIZE, RANKS, SUITS, Cards, parse_cards
 from upcard.core.errors import InputError
 from upcard.jit.intrinsics import bit_count
-from upcard.jit.kernels import entry_point, i64, inline, short_kernel
+from upcard.jit.kernels import entry_point, i64, kernel_helper, short_kernel
 from upcard.poker.evaluator.any_size import evaluate_rows, strength_of_cards
 from upcard.poker.evaluator.batch import Strengths, evaluate_batch
 from upcard.poker.evaluator.incremental import EMPTY_HAND, Hand, add_card, strength_of
@@ -176,7 +176,7 @@ def _evaluate_chunk(hands: NDArray[np.uint8], strengths: Strengths, rows: range)
         _raise_for_invalid_row(hands, rows.start + done)
 
 
-@inline
+@kernel_helper
 def _checked_strength(hand: Hand, size: int) -> int:
     """Return the strength of a hand that `size` cards went into, unless one was repeated."""
     _, mask = hand

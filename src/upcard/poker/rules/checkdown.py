@@ -8,7 +8,7 @@ import numpy as np
 
 from upcard.core.cards import DECK_SIZE
 from upcard.jit.intrinsics import bit_count, trailing_zeros
-from upcard.jit.kernels import i64, kernel_helper, short_kernel, u64
+from upcard.jit.kernels import i64, kernel_helper, large_helper, short_kernel, u64
 from upcard.poker.evaluator.incremental import FLUSH_CARDS, Hand, add_card, join, strength_of
 from upcard.poker.evaluator.tables import (
     ALL_RANKS,
@@ -71,7 +71,7 @@ def _next_card(cards: int, alike: int) -> tuple[int, int, int]:
     return i64(card), i64(count), cards & cards - u64(1)
 
 
-@short_kernel
+@large_helper
 def _exact_equity(hand: Record, to_come: int) -> float:
     """Return seat 0's equity with up to two board cards to come.
 
@@ -116,7 +116,7 @@ def _with_drawn(cards: Hand, count: int, undealt: int, stream: int) -> tuple[Han
     return cards, undealt, stream
 
 
-@short_kernel
+@large_helper
 def _sampled_equity(
     hand: Record, to_come: tuple[int, int, int], samples: int, stream: int
 ) -> tuple[float, int]:

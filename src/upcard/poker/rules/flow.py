@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from upcard.core.cards import SUITS
-from upcard.jit.kernels import i64, kernel_helper, short_kernel
+from upcard.jit.kernels import i64, kernel_helper, large_helper, short_kernel
 from upcard.jit.pointers import call_at, record_at
 from upcard.poker.evaluator.incremental import join, strength_of
 from upcard.poker.evaluator.scores import score_of
@@ -86,7 +86,7 @@ def fits_the_evaluator(hand: Record, board_size: int) -> bool:
     return bool(fewest + board_size >= MIN_CARDS and most + board_size <= MAX_CARDS)
 
 
-@short_kernel
+@large_helper
 def _lead_by_scores(first_mask: int, second_mask: int) -> int:
     return score_of(first_mask) - score_of(second_mask)
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from upcard.core.cards import DECK_SIZE
 from upcard.core.seeds import Key
-from upcard.jit.kernels import i64, kernel, kernel_helper, short_kernel, u64
+from upcard.jit.kernels import i64, kernel, kernel_helper, large_helper, short_kernel, u64
 from upcard.jit.streams import next_below, next_uniform, open_stream
 from upcard.poker.evaluator.scores import score_of
 from upcard.poker.evaluator.tables import CARD_MASK
@@ -71,7 +71,7 @@ def _redraw(hand: Record, step: Record, stream: int) -> int:
     return stream
 
 
-@short_kernel
+@large_helper
 def _least_useful_card(hand: Record, seat: int) -> int:
     """Return the hole card whose loss leaves the best hand with the board, the lowest on a tie."""
     _, hole = cards_of(hand, seat)
@@ -99,7 +99,7 @@ def is_only_board_to_come(hand: Record, step: Record) -> bool:
     return bool(step.board_to_come >= 0 and (not step.has_bids_ahead or can_bet(hand)))
 
 
-@short_kernel
+@large_helper
 def run_phases(hand: Record, steps: Steps, answered: int, stream: int) -> int:
     """Run steps with fresh chance until only board cards are to come. Return the stream."""
     while True:
@@ -115,7 +115,7 @@ def run_phases(hand: Record, steps: Steps, answered: int, stream: int) -> int:
         answered = NO_SEATS
 
 
-@short_kernel
+@large_helper
 def show_down(hand: Record, steps: Steps, stream: int) -> int:
     """Deal the rest of the board after `run_phases`, and settle the hand. Return the stream."""
     for _ in range(steps[hand.step].board_to_come):

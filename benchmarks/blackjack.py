@@ -19,8 +19,8 @@ def run(bench: Bench) -> None:
     """Race the analysis and the simulator, then time evolution."""
     bench.start_races()
     farmer = bench.peer("farmer", "solve", 6)
-    bench.race("Best play by exact cards, 6 decks", 1, _best_play, farmer)
-    bench.race("All of `solve`, with the best chart", 1, _solve, farmer)
+    bench.race("Best play by exact cards, 6 decks", 1, _best_play, farmer, reset=_clear_caches)
+    bench.race("All of `solve`, with the best chart", 1, _solve, farmer, reset=_clear_caches)
     for decks in (1, 6):
         rules = blackjack.Rules(decks=decks)
         play = functools.partial(simulate, blackjack.solve(rules).chart, rules, ROUNDS, seed=1)
@@ -51,13 +51,11 @@ def run(bench: Bench) -> None:
 
 
 def _best_play() -> None:
-    _clear_caches()
     for upcard in range(CARDS):
         optimal_upcard_ev(blackjack.Rules(), upcard)
 
 
 def _solve() -> None:
-    _clear_caches()
     blackjack.solve(workers=1)
 
 

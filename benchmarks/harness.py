@@ -122,16 +122,24 @@ class Bench:
         """Print the header of the table that `race` fills."""
         heading("Work", "upcard", "Compared with", "Its figure", "Ratio")
 
-    def race(self, title: str, count: int, work: Callable[[], object], *rivals: Rival) -> None:
+    def race(
+        self,
+        title: str,
+        count: int,
+        work: Callable[[], object],
+        *rivals: Rival,
+        reset: Callable[[], None] = lambda: None,
+    ) -> None:
         """Time `work` and its rivals in turns, and print a row for each rival.
 
         `count` is the number of items that one call handles. The row gives items a second, or the
-        time if `count` is 1.
+        time if `count` is 1. `reset` is called before the clock starts, to undo the warm-up's work.
         """
         ours = math.inf
         theirs = [math.inf] * len(rivals)
         for _ in range(self.repeats):
             work()  # A peer's program also warms up just before it is timed.
+            reset()
             ours = min(ours, timed(work)())
             for index, rival in enumerate(rivals):
                 if rival.seconds is not None:

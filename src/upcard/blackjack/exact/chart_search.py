@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from upcard.blackjack.chart import Chart, Code
 from upcard.blackjack.exact.hand_evs import analyse_upcard
 from upcard.blackjack.exact.hands import Floats, all_hands
-from upcard.blackjack.exact.policy_evs import action_evs, policy_evaluator
+from upcard.blackjack.exact.policy_evs import PolicyEvaluator, action_evs
 from upcard.blackjack.policy import (
     ACTION_LETTERS,
     FIRST,
@@ -64,7 +64,8 @@ class _PartialColumn(NamedTuple):
 @functools.lru_cache(maxsize=8)
 def best_chart(rules: Rules, choices: RowChoices) -> Chart:
     """Return the best of all the charts whose cells keep to `choices`."""
-    return Chart(np.stack([_best_column(rules, up, choices) for up in range(CARDS)], axis=1))
+    evaluator = PolicyEvaluator(rules)
+    return Chart(np.stack([_best_column(evaluator, up, choices) for up in range(CARDS)], axis=1))
 
 
 @functools.lru_cache(maxsize=8)
@@ -78,14 +79,14 @@ def basic_strategy(rules: Rules) -> Chart:
         return best_chart(rules, choices)
 
     no_surrender = best_chart(rules, tuple(_without(row, Code.Rh, Code.Rs) for row in choices))
-    columns = []
+    evaluator, columns = PolicyEvaluator(rules), []
     for upcard in range(CARDS):
         stands = np.isin(no_surrender.codes[:, upcard], (Code.S, Code.Ds))
         column_choices = tuple(
             _without(row, Code.Rh if row_stands else Code.Rs)
             for row, row_stands in zip(choices, stands, strict=True)
         )
-        columns.append(_best_column(rules, upcard, column_choices))
+        columns.append(_best_column(evaluator, upcard, column_choices))
     return Chart(np.stack(columns, axis=1))
 
 
@@ -93,8 +94,8 @@ def _without(codes: tuple[Code, ...], *excluded: Code) -> tuple[Code, ...]:
     return tuple(code for code in codes if code not in excluded)
 
 
-def _best_column(rules: Rules, upcard: int, choices: RowChoices) -> NDArray[np.uint8]:
-    column = _search_totals(rules, upcard, choices)
+def _best_column(evaluator: PolicyEvaluator, upcard: int, choices: RowChoices) -> NDArray[np.uint8]:
+    rules, column = evaluator.rules, _search_totals(evaluator, upcard, choices)
     codes = [column.codes[_SEARCH_ORDER.index(total)] for total in range(LIVE_TOTALS)]
     if rules.split_hands > 1:
         evs = action_evs(rules, analyse_upcard(rules, upcard), column.policy)
@@ -102,8 +103,9 @@ def _best_column(rules: Rules, upcard: int, choices: RowChoices) -> NDArray[np.u
     return np.array(codes, np.uint8)
 
 
-def _search_totals(rules: Rules, upcard: int, choices: RowChoices) -> _PartialColumn:
+def _search_totals(evaluator: PolicyEvaluator, upcard: int, choices: RowChoices) -> _PartialColumn:
     """Return the best column with a code for every total."""
+    rules = evaluator.rules
     actions = actions_by_code(rules)[TURNS_BY_TOTAL]
     row_options = [actions[:, total, list(choices[total])].T for total in range(LIVE_TOTALS)]
     policy = legal_actions(rules)
@@ -111,13 +113,12 @@ def _search_totals(rules: Rules, upcard: int, choices: RowChoices) -> _PartialCo
         any_option = np.bitwise_or.reduce(options, keepdims=True)
         (policy,) = _with_row(rules, policy, total, any_option)
 
-    ev_of = policy_evaluator(rules, upcard)
     queue = [_PartialColumn(-np.inf, LIVE_TOTALS, (), False, policy)]
     while True:
         column = heapq.heappop(queue)
         if not column.is_evaluated:
             # Most nodes never get here, because a sibling does as well as their parent's bound.
-            ev = ev_of(column.policy)
+            ev = evaluator.ev(upcard, column.policy)
             heapq.heappush(queue, column._replace(loss_bound=-ev, is_evaluated=True))
             continue
         if column.unfilled_rows == 0:

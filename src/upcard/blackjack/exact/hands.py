@@ -62,9 +62,9 @@ def all_hands() -> PlayerHands:
         return np.where(keys[nearest] == wanted_keys, nearest, len(cards)).astype(np.uint16)
 
     opening = hands_with(CARD_KEYS[:, None] + CARD_KEYS)
-    points = (cards @ POINTS).tolist()
-    has_ace = (cards[:, ACE] > 0).tolist()
-    total = np.array(list(map(total_of, points, has_ace)), np.uint8)
+    codes, code_of_hand = np.unique(2 * (cards @ POINTS) + (cards[:, ACE] > 0), return_inverse=True)
+    totals = [total_of(code // 2, has_ace=bool(code % 2)) for code in codes.tolist()]
+    total = np.array(totals, np.uint8)[code_of_hand]
     total[opening] = OPENING
     size = cards.sum(axis=1, dtype=np.uint8)
     turn = np.where(size == 2, FIRST, LATER).astype(np.uint8)

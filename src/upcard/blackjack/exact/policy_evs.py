@@ -8,7 +8,6 @@ A policy may leave several actions open at a decision. Each hand then takes the 
 exact cards. So `legal_actions`, taken as a policy, gives composition-dependent optimal play.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -120,18 +119,24 @@ def upcard_evs(rules: Rules, upcard: int, policies: Policy) -> Floats:
     return evs
 
 
-def policy_evaluator(rules: Rules, upcard: int) -> Callable[[Policy], float]:
-    """Return a function that gives `upcard_evs` for one policy after another, with less to do."""
-    evs, policies = np.empty(1), legal_actions(rules)[None]
-    arguments = all_hands(), analyse_upcard(rules, upcard), policies, _new_scratch(), evs
-    evaluate = entry_point(_evaluate_policies, *arguments)
+class PolicyEvaluator:
+    """Gives `upcard_evs` for one policy after another, with less to prepare for each."""
 
-    def ev_of(policy: Policy) -> float:
-        policies[0] = policy
-        evaluate(*arguments)
-        return float(evs[0])
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+        self._analyses = [analyse_upcard(rules, upcard) for upcard in range(CARDS)]
+        self._policies = legal_actions(rules)[None]
+        self._evs = np.empty(1)
+        self._others = self._policies, _new_scratch(), self._evs
+        self._evaluate = entry_point(
+            _evaluate_policies, all_hands(), self._analyses[0], *self._others
+        )
 
-    return ev_of
+    def ev(self, upcard: int, policy: Policy) -> float:
+        """Return a policy's EV, given the upcard."""
+        self._policies[0] = policy
+        self._evaluate(all_hands(), self._analyses[upcard], *self._others)
+        return float(self._evs[0])
 
 
 def optimal_upcard_ev(rules: Rules, upcard: int) -> float:

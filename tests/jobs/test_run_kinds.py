@@ -1,5 +1,6 @@
 """A new kind of run is one module, like the first half of this one, and a line in the registry."""
 
+import pkgutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -56,7 +57,7 @@ def test_it_is_resumed_printed_and_reported_like_any_other(cli, monkeypatch):
     def interrupt(_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(registry, "RUN_KINDS", [*registry.RUN_KINDS, FLIPS])
+    monkeypatch.setitem(registry.RUN_KINDS, FLIPS.name, f"{__name__}:FLIPS")
     whole = flip_coins(3, out="whole", seed=1)
     with pytest.raises(KeyboardInterrupt):
         flip_coins(3, out="cut", seed=1, progress=interrupt)
@@ -69,3 +70,8 @@ def test_it_is_resumed_printed_and_reported_like_any_other(cli, monkeypatch):
 def test_a_kind_that_this_version_lacks_is_named(cli):
     flip_coins(1, out="run", seed=1)
     assert 'of the kind "flips"' in cli.error("resume run")
+
+
+def test_each_kind_is_listed_under_its_own_name():
+    kinds = map(pkgutil.resolve_name, registry.RUN_KINDS.values())
+    assert [kind.name for kind in kinds] == list(registry.RUN_KINDS)

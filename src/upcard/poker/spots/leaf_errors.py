@@ -23,7 +23,7 @@ class LeafError(NamedTuple):
     ev_error: float
 
 
-_BY_LAST_BOARD = {FLOP_BOARD: LeafError(0.6, 1.3, 0.4), TURN_BOARD: LeafError(0.5, 0.8, 0.3)}
+_BY_LAST_BOARD = {FLOP_BOARD: LeafError(0.6, 1.3, 0.4), TURN_BOARD: LeafError(0.5, 0.7, 0.3)}
 
 
 def measured_error(spot: Spot) -> LeafError | None:

@@ -6,7 +6,7 @@ from types import ModuleType
 import numba
 import pytest
 
-from upcard.jit.fingerprints import fingerprint
+from upcard.jit.fingerprints import fingerprint, source_digest
 
 LIBRARY = '''
 import enum
@@ -103,3 +103,20 @@ def test_it_changes_exactly_when_the_machine_code_could(fingerprint_of, edit):
     assert LIBRARY.count(old) == 1
     has_changed = fingerprint_of(LIBRARY.replace(old, new)) != fingerprint_of(LIBRARY)
     assert has_changed == (edit in EDITS_THAT_MATTER)
+
+
+def test_a_callable_from_a_file_that_was_not_imported_by_name_stands_for_that_file(
+    tmp_path, monkeypatch
+):
+    def fingerprint_with(text, name):
+        module = ModuleType(name)
+        module.__file__ = str(tmp_path / f"{name}.py")
+        (tmp_path / f"{name}.py").write_text(text)
+        monkeypatch.setitem(sys.modules, name, module)
+        exec(text, vars(module))
+        source_digest.cache_clear()
+        return fingerprint(module.twice)
+
+    text = "import numba\n@numba.vectorize\ndef twice(x): return {} * x\n"
+    first, second = (fingerprint_with(text.format(n), "own_twist") for n in (2, 3))
+    assert first != second

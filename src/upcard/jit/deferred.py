@@ -30,7 +30,8 @@ class Kernel:
     @functools.cached_property
     def dispatcher(self) -> Any:
         """The dispatcher, with upcard's cache."""
-        return internals().cached_dispatcher(self.py_func, **self.options)
+        made = internals().cached_dispatcher(self.py_func, **self.options)
+        return vars(self).setdefault("dispatcher", made)  # Threads that race here get the same one.
 
     # Unlike a method, this adds no Python frame to a call.
     __call__ = property(operator.attrgetter("dispatcher"))

@@ -10,6 +10,7 @@ import enum
 import functools
 import hashlib
 import importlib.util
+import inspect
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -37,9 +38,12 @@ def fingerprint(value: Any) -> str:
 
 @functools.cache
 def source_digest(module_name: str) -> str:
-    """Return the hash of a module's file, whatever its line ends."""
-    spec: Any = importlib.util.find_spec(module_name)
-    source = Path(spec.origin).read_text("utf-8")
+    """Return the hash of a module's file, whatever its line ends. It need not be imported yet."""
+    if module_name in sys.modules:  # A script or a user's file has no spec to be found by.
+        file = inspect.getfile(sys.modules[module_name])
+    else:
+        file = cast("Any", importlib.util.find_spec(module_name)).origin
+    source = Path(file).read_text("utf-8")
     return hashlib.sha256(source.encode()).hexdigest()
 
 

@@ -72,6 +72,7 @@ class PolicyBot(BatchBot):
 
     def __init__(self, policy: BoltzmannPolicy) -> None:
         self.policy = policy
+        self._packed: tuple[Network, SparseNetwork] | None = None
 
     def probabilities(self, view: View) -> Mapping[int, float]:
         """Return the probability of each legal action."""
@@ -99,14 +100,18 @@ class PolicyBot(BatchBot):
     def act_in_batch(self, games: Records, rng: np.random.Generator) -> NDArray[Any]:
         """Return an action drawn from the policy for each game."""
         inputs, slots = self.policy.encoding.encode(games)
-        advantages = self._batch_network.advantages(inputs)
+        advantages = self._batch_network().advantages(inputs)
         chosen = boltzmann_actions(advantages, slots != NO_CARD, self.policy.temperature, rng)
         return slots[np.arange(len(games)), chosen]
 
-    @functools.cached_property
     def _batch_network(self) -> Network | SparseNetwork:
+        """Return the policy's network in the form that is fastest for many games."""
         network = self.policy.network
-        return SparseNetwork.from_network(network) if network.activation == "relu" else network
+        if network.activation != "relu":
+            return network
+        if self._packed is None or self._packed[0] is not network:
+            self._packed = network, SparseNetwork.from_network(network)
+        return self._packed[1]
 
 
 def _by_action(slots: NDArray[np.int8], values: NDArray[np.float32]) -> dict[int, float]:

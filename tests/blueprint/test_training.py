@@ -54,7 +54,8 @@ def test_more_deals_make_a_better_bot_and_threads_do_no_harm(quick, tmp_path):
     longer = upcard.train("toss", more, start_from=quick.run, out=tmp_path, seed=1, workers=2)
     assert (longer.deals, longer.choices) == (4096 + 51_200, quick.choices)
     bots = [f"{result.run}:adapt=false,lock=false" for result in (longer, quick)]
-    result = upcard.match("toss", *bots, 4000, seed=1, workers=1, aivat=False, luck=False)
+    # Racing threads train another bot each time, so its lead must be many standard errors.
+    result = upcard.match("toss", *bots, 12_000, seed=1, workers=1, aivat=False)
     assert result.verdict == "better"
 
 
